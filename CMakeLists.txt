@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpurepro VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+# gpurepro finds its helper programs at this place relative to itself, built or installed.
+set(GPUREPRO_HELPER_DIR libexec/gpurepro)
+
+option(GPUREPRO_TESTS "Build the tests and benchmarks" ON)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(Boost 1.81 REQUIRED COMPONENTS filesystem)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+
+add_library(gpurepro_options INTERFACE)
+target_include_directories(gpurepro_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(gpurepro_options SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+# Designated initializers leave out the fields whose defaults are right.
+target_compile_options(gpurepro_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+
+# The sources under the current folder, less those of its separate programs.
+function(gpurepro_sources result)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  foreach(excluded IN LISTS ARGN)
+    list(FILTER sources EXCLUDE REGEX "^${excluded}")
+  endforeach()
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# A program that gpurepro starts and users do not.
+function(gpurepro_helper name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE gpurepro_options)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/${GPUREPRO_HELPER_DIR})
+  add_dependencies(gpurepro_helpers ${name})
+  install(TARGETS ${name} DESTINATION ${GPUREPRO_HELPER_DIR})
+endfunction()
+add_custom_target(gpurepro_helpers)
+
+add_subdirectory(backends)
+add_subdirectory(kernels)
+add_subdirectory(reproducer)
+if(GPUREPRO_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

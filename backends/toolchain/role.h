@@ -1,0 +1,87 @@
+// The parts that a toolchain may have. Cases name programs by role, never by path.
+#pragma once
+
+#include "backends/support/spelling.h"
+
+#include <set>
+#include <vector>
+
+namespace gpurepro {
+
+enum class Family { Cuda, Rocm, Llvm };
+constexpr auto spellings(Family) { return std::array{"cuda", "rocm", "llvm"}; }
+
+enum class Stage {
+  Driver,
+  Preprocess,
+  Cudafe,
+  Cicc,
+  Ptxas,
+  Fatbinary,
+  Nvlink,
+  HostCompile,
+  ClangFrontend,
+  LlvmOpt,
+  LlvmCodegen,
+  Lld,
+  Bundler,
+  Mlir,
+  Launch,
+};
+constexpr auto spellings(Stage) {
+  return std::array{"driver",       "preprocess", "cudafe++",     "cicc",           "ptxas",
+                    "fatbinary",    "nvlink",     "host-compile", "clang-frontend", "llvm-opt",
+                    "llvm-codegen", "lld",        "bundler",      "mlir",           "launch"};
+}
+
+enum class Role {
+  Nvcc,
+  Cudafe,
+  Cicc,
+  Ptxas,
+  Fatbinary,
+  Nvlink,
+  Cuobjdump,
+  Libdevice,   ///< The bitcode file.
+  CudaHeaders, ///< The include folder.
+  Hipcc,
+  HipHeaders,      ///< The include folder.
+  DeviceLibraries, ///< The folder of ROCm's bitcode.
+  Clang,
+  Opt,
+  Llc,
+  Lld,
+  Bundler,
+  LlvmReduce,
+  MlirOpt,
+  MlirTranslate,
+  HostCompiler, ///< The system's g++, for nvcc.
+  // Carried out by gpurepro itself, from the roles above.
+  KernelGenerator,
+};
+constexpr auto spellings(Role) {
+  return std::array{"nvcc",          "cudafe++",     "cicc",        "ptxas",
+                    "fatbinary",     "nvlink",       "cuobjdump",   "libdevice",
+                    "cuda-headers",  "hipcc",        "hip-headers", "device-libraries",
+                    "clang",         "opt",          "llc",         "lld",
+                    "bundler",       "llvm-reduce",  "mlir-opt",    "mlir-translate",
+                    "host-compiler", "hlo_to_kernel"};
+}
+
+using Roles = std::set<Role>;
+
+struct RoleFacts {
+  Role role;
+  Family family;
+  /// The stage that a failure of this program is, where it has just one.
+  std::optional<Stage> stage;
+  /// Where it may lie under a toolchain's root, as shell patterns; the first match wins.
+  std::vector<const char *> places;
+};
+
+/// A row for each role that a toolchain's folders can fill.
+const std::vector<RoleFacts> &roleTable();
+/// Null for a role that no folder fills.
+const RoleFacts *factsOf(Role role);
+
+} // namespace gpurepro

@@ -1,0 +1,2 @@
+add_library(gpurepro_kernels INTERFACE)
+target_link_libraries(gpurepro_kernels INTERFACE gpurepro_backends)

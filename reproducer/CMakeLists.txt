@@ -1,0 +1,16 @@
+find_package(CLI11 REQUIRED)
+find_package(LibArchive REQUIRED)
+
+gpurepro_sources(sources cli/ reduce/worker/)
+add_library(gpurepro_reproducer STATIC ${sources})
+target_link_libraries(gpurepro_reproducer
+  PUBLIC gpurepro_kernels LLVMSupport LLVMDemangle
+  PRIVATE LibArchive::LibArchive)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(gpurepro ${cli_sources})
+target_link_libraries(gpurepro PRIVATE gpurepro_reproducer CLI11::CLI11)
+set_source_files_properties(cli/main.cpp PROPERTIES
+  COMPILE_DEFINITIONS GPUREPRO_VERSION="${PROJECT_VERSION}")
+add_dependencies(gpurepro gpurepro_helpers)
+install(TARGETS gpurepro)

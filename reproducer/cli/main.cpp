@@ -1,0 +1,132 @@
+// Parses the command line and runs one subcommand.
+#include "backends/support/interrupt.h"
+#include "backends/support/progress.h"
+#include "reproducer/cli/subcommands.h"
+
+#include "llvm/Support/Threading.h"
+
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+
+namespace gpurepro::cli {
+namespace {
+
+void addCommonOptions(CLI::App &app, Common &common) {
+  Settings &settings = common.settings;
+  settings.jobs = llvm::hardware_concurrency().compute_thread_count();
+  app.add_option("-o,--output", settings.outputFolder, "Where results go [gpurepro-out]")
+      ->type_name("DIR");
+  app.add_option("--source-dir", settings.sourceFolders,
+                 "Where the log's sources are now; repeatable [.]")
+      ->check(CLI::ExistingDirectory.description(""))
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  app.add_option("--build-dir", settings.buildFolder, "Where the log's build folder is now [.]")
+      ->check(CLI::ExistingDirectory.description(""))
+      ->type_name("DIR");
+  app.add_option("--toolchain", settings.toolchains,
+                 "Use only these: cuda@13.0, llvm@22, rocm@5.2.3+llvm@19 or a folder; repeatable")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  app.add_flag("--all", settings.all, "Try every toolchain, not just enough to find the boundary");
+  app.add_option("--arch", settings.archs, "Build for these architectures; repeatable")
+      ->type_name("ARCH")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("-j,--jobs", settings.jobs, "Compilers to run at once [one for each core]")
+      ->check(CLI::Range(1, 4096).description(""));
+  app.add_option("--timeout", settings.timeout, "Time limit of one compile")
+      ->check(CLI::Range(0.001, 1e6).description(""))
+      ->type_name("SECONDS");
+  app.add_option("--budget", settings.budget, "Time limit of one reduction [600]")
+      ->check(CLI::Range(0.0, 1e9).description(""))
+      ->type_name("SECONDS");
+  app.add_option("--test", settings.testScript, "Reduce against your own interestingness test")
+      ->check(CLI::ExistingFile.description(""))
+      ->type_name("SCRIPT");
+  app.add_flag("--include-source", settings.includeSource, "Bundle unreduced source too");
+  app.add_flag_callback(
+      "--offline", [&] { settings.network = Network::Offline; }, "Download nothing");
+  app.add_flag_callback("--no-cache", [&] { settings.useCache = false; }, "Ignore stored outcomes");
+  app.add_flag_callback(
+      "--no-sandbox", [&] { settings.useSandbox = false; },
+      "Behave as where namespaces are forbidden");
+  app.add_flag("--json", common.json, "JSON Lines on standard output");
+}
+
+void addOptions(CLI::App &app, const std::vector<OptionRow> &rows) {
+  for (const OptionRow &row : rows)
+    std::visit(
+        [&]<class Value>(Value *value) {
+          if constexpr (std::is_same_v<Value, bool>)
+            app.add_flag(row.name, *value, row.help);
+          else if (row.name[0] == '-')
+            app.add_option(row.name, *value, row.help)->allow_extra_args(false);
+          else
+            app.add_option(row.name, *value, row.help)->required();
+        },
+        row.value);
+}
+
+/// The whole job has no name, and its options are the program's own.
+CLI::App *addSubcommand(CLI::App &app, const Subcommand &subcommand, Common &common) {
+  CLI::App *parent = &app;
+  auto [group, name] = StringRef(subcommand.name).rsplit(' ');
+  if (name.empty()) {
+    name = group;
+  } else {
+    auto named = app.get_subcommands([&](CLI::App *other) { return other->get_name() == group; });
+    parent = named.empty() ? app.add_subcommand(group.str(), "See: gpurepro " + group.str() + " -h")
+                                 ->require_subcommand(1)
+                           : named.front();
+  }
+  CLI::App *added = name.empty() ? &app : parent->add_subcommand(name.str(), subcommand.summary);
+  added->footer(std::string("Example:\n  ") + subcommand.example);
+  addOptions(*added, subcommand.options);
+  if (name.empty())
+    for (CLI::Option *option : app.get_options())
+      option->required(false);
+  addCommonOptions(*added, common);
+  return added;
+}
+
+int finish(Expected<int> result) {
+  progress::status("");
+  if (result)
+    return *result;
+  Problem problem = toProblem(result.takeError());
+  progress::note("gpurepro: " + problem.text());
+  if (problem.kind == ProblemKind::Interrupted)
+    return 128 + interruptSignal();
+  return problem.kind == ProblemKind::BadInput ? BadUsage : NotDone;
+}
+
+int run(int argc, char **argv) {
+  CLI::App app("From a failed GPU build's log to a reproduced, bisected, reduced bug report.",
+               "gpurepro");
+  app.set_version_flag("--version", "gpurepro " GPUREPRO_VERSION);
+  app.require_subcommand(0, 1);
+  Common common;
+  std::vector<Subcommand> subcommands = allSubcommands();
+  std::vector<CLI::App *> parsers;
+  parsers.reserve(subcommands.size());
+  for (const Subcommand &subcommand : subcommands)
+    parsers.push_back(addSubcommand(app, subcommand, common));
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? Done : BadUsage;
+  }
+  catchInterrupts();
+  // The whole job comes first in the list, and counts as parsed beside any subcommand.
+  for (size_t index = subcommands.size(); index-- > 0;)
+    if (parsers[index]->parsed())
+      return finish(subcommands[index].run(common));
+  return BadUsage;
+}
+
+} // namespace
+} // namespace gpurepro::cli
+
+int main(int argc, char **argv) { return gpurepro::cli::run(argc, argv); }

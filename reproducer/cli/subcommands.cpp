@@ -1,0 +1,13 @@
+#include "reproducer/cli/subcommands.h"
+
+namespace gpurepro::cli {
+
+std::vector<Subcommand> allSubcommands() {
+  const std::vector<std::vector<Subcommand>> groups = {};
+  std::vector<Subcommand> all;
+  for (const std::vector<Subcommand> &group : groups)
+    all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+} // namespace gpurepro::cli

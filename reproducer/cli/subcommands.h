@@ -1,0 +1,10 @@
+// Every subcommand, by the file that defines it.
+#pragma once
+
+#include "reproducer/cli/command.h"
+
+namespace gpurepro::cli {
+
+std::vector<Subcommand> allSubcommands();
+
+} // namespace gpurepro::cli

@@ -1,0 +1,51 @@
+// The programs and libraries that logs speak of.
+#pragma once
+
+#include "backends/support/spelling.h"
+
+namespace gpurepro {
+
+enum class Backend { Cuda, Rocm };
+constexpr auto spellings(Backend) { return std::array{"cuda", "rocm"}; }
+
+enum class Tool {
+  HloToKernel,
+  TfToKernel,
+  Nvcc,
+  Cudafe,
+  Cicc,
+  Ptxas,
+  Fatbinary,
+  Nvlink,
+  Hipcc,
+  Clang,
+  Opt,
+  Llc,
+  Lld,
+  Bundler,
+  MlirOpt,
+  Triton,
+  Xla,
+  Nvrtc,
+  Hiprtc,
+  CudaRuntime,
+  HipRuntime,
+};
+constexpr auto spellings(Tool) {
+  return std::array{"hlo_to_kernel", "tf_to_kernel",
+                    "nvcc",          "cudafe++",
+                    "cicc",          "ptxas",
+                    "fatbinary",     "nvlink",
+                    "hipcc",         "clang",
+                    "opt",           "llc",
+                    "lld",           "clang-offload-bundler",
+                    "mlir-opt",      "triton",
+                    "xla",           "nvrtc",
+                    "hiprtc",        "cuda-runtime",
+                    "hip-runtime"};
+}
+
+/// The tool that a command's first word names, whatever its folder, version suffix or `.exe`.
+std::optional<Tool> toolNamed(llvm::StringRef program);
+
+} // namespace gpurepro

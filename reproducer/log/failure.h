@@ -1,0 +1,72 @@
+#pragma once
+
+#include "reproducer/diagnostics/signature.h"
+#include "reproducer/diagnostics/tool.h"
+
+namespace gpurepro {
+
+enum class DumpKind { Mlir, MlirReproducer, LlvmIr, Ptx, Source };
+constexpr auto spellings(DumpKind) {
+  return std::array{"mlir", "mlir-reproducer", "llvm-ir", "ptx", "source"};
+}
+
+/// IR or source that was printed with a failure, unwrapped.
+struct Dump {
+  DumpKind kind = DumpKind::Mlir;
+  std::string text;
+  bool cutOff = false;
+
+  static void fields(auto &self, auto field) {
+    field("kind", self.kind);
+    field("text", self.text);
+    field("cut_off", self.cutOff);
+  }
+};
+
+/// A Signature, and all else that the log showed of it. What it did not show stays empty.
+struct Failure {
+  Signature signature;
+  Backend backend = Backend::Cuda;
+  Tool tool = Tool::Nvcc;     ///< The program whose diagnostic it is.
+  std::optional<Tool> driver; ///< What the build ran, where known.
+  uint64_t line = 0;          ///< In the user's file, from 1.
+  uint64_t count = 1;
+  std::string source; ///< The file being compiled, as the log spells it.
+  std::string target; ///< The output or Bazel label that the build system names.
+  std::string folder; ///< Where the command ran.
+  Strings archs;
+  std::string kernel;
+  /// From the compiler on: no `cd`, `env`, sandbox or ccache before it.
+  std::optional<Strings> command;
+  /// How many arguments Bazel left off the end of `command`.
+  unsigned skippedArguments = 0;
+  /// Flags that the log shows apart from any command, as in CMake's compiler check.
+  Strings flags;
+  /// The releases that ran, most precise first: `cuda@13.0.88`, `rocm@6.4.1`, `llvm@19`.
+  Strings toolchains;
+  /// What the failing command printed, unwrapped, with the dumps left out.
+  std::string output;
+  std::vector<Dump> dumps;
+
+  static void fields(auto &self, auto field) {
+    field("signature", self.signature);
+    field("backend", self.backend);
+    field("tool", self.tool);
+    field("driver", self.driver);
+    field("line", self.line);
+    field("count", self.count);
+    field("source", self.source);
+    field("target", self.target);
+    field("folder", self.folder);
+    field("archs", self.archs);
+    field("kernel", self.kernel);
+    field("command", self.command);
+    field("skipped_arguments", self.skippedArguments);
+    field("flags", self.flags);
+    field("toolchains", self.toolchains);
+    field("output", self.output);
+    field("dumps", self.dumps);
+  }
+};
+
+} // namespace gpurepro

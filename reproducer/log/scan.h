@@ -1,0 +1,36 @@
+// From a log, however it was saved or pasted, to what failed in it. Runs nothing.
+#pragma once
+
+#include "backends/support/files.h"
+#include "reproducer/log/failure.h"
+
+namespace gpurepro {
+
+/// Failures that are not the GPU toolchain's, with one cause.
+struct OtherFailure {
+  std::string message;
+  uint64_t count = 1;
+};
+
+/// A GPU compiler command, passing or not.
+struct LoggedCommand {
+  Strings argv;
+  std::string folder;
+  std::string source;
+  Strings archs;
+};
+
+struct ScanResult {
+  std::vector<Failure> failures;
+  std::vector<OtherFailure> otherFailures; ///< The most frequent first.
+  Strings toolchains;
+  std::vector<LoggedCommand> commands; ///< Only with `Commands::List`.
+};
+
+enum class Commands { Skip, List };
+
+/// `-` is standard input. A missing, empty or binary file is `BadInput`.
+Expected<ScanResult> scanLog(const Path &path, Commands commands = Commands::Skip);
+ScanResult scanText(StringRef text, Commands commands = Commands::Skip);
+
+} // namespace gpurepro

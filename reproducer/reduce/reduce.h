@@ -1,0 +1,35 @@
+// From a job that fails to the smallest job that fails in the same way.
+#pragma once
+
+#include "reproducer/replay/replay.h"
+
+#include <functional>
+
+namespace gpurepro {
+
+struct ReduceRequest {
+  Job job;
+  /// As a replay of `job` on `bad` gave it, so its hints point into the job's files.
+  Signature signature;
+  Toolchain bad;
+  /// Every accepted result passes on this one.
+  std::optional<Toolchain> good;
+  /// The share of runs on `bad` that show the failure.
+  double failureRate = 1;
+  /// For a hang or a memory blow-up, the limit that counts as one.
+  Limits limits;
+  /// Called with each result that the real driver confirmed. To resume, reduce the last of them.
+  std::function<Error(const Job &)> save;
+};
+
+struct Reduced {
+  Job job;
+  /// False when `settings.budget` ran out first.
+  bool finished = false;
+  size_t tests = 0;
+};
+
+/// Reduces inputs, commands and flags, whatever the language. A job with a built-in role keeps it.
+Expected<Reduced> reduce(Session &session, const ReduceRequest &request);
+
+} // namespace gpurepro

@@ -1,0 +1,42 @@
+// What every step of the pipeline works with.
+#pragma once
+
+#include "backends/process/worker.h"
+#include "backends/toolchain/toolchains.h"
+
+#include <semaphore>
+
+namespace gpurepro {
+
+/// The user's options.
+struct Settings {
+  Path outputFolder = "gpurepro-out";
+  std::vector<Path> sourceFolders = {"."};
+  Path buildFolder = ".";
+  Strings toolchains; ///< Only these, where there are any.
+  Strings archs;
+  bool all = false;
+  unsigned jobs = 1;
+  std::optional<double> timeout; ///< Of one compile.
+  double budget = 600;           ///< Of one reduction.
+  Network network = Network::Online;
+  bool useCache = true;
+  bool useSandbox = true;
+  bool includeSource = false;
+  std::optional<Path> testScript;
+};
+
+struct Session {
+  explicit Session(Settings settings);
+
+  const Settings settings;
+  const Isolation isolation;
+  /// Of one compile, unless a run asks for others.
+  const Limits limits;
+  Toolchains toolchains;
+  Workers workers;
+  /// Keeps the compilers that run at once to `settings.jobs`, however the callers nest.
+  std::counting_semaphore<> slots;
+};
+
+} // namespace gpurepro

@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+gpurepro_sources(sources programs/)
+add_executable(gpurepro-tests ${sources})
+target_link_libraries(gpurepro-tests PRIVATE gpurepro_reproducer GTest::gmock_main)
+set_source_files_properties(support/harness.cpp PROPERTIES
+  COMPILE_DEFINITIONS GPUREPRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_dependencies(gpurepro-tests gpurepro)
+gtest_discover_tests(gpurepro-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)
