@@ -48,4 +48,10 @@ constexpr auto spellings(Tool) {
 /// The tool that a command's first word names, whatever its folder, version suffix or `.exe`.
 std::optional<Tool> toolNamed(llvm::StringRef program);
 
+/// Empty for a tool that serves both backends, or the host too.
+std::optional<Backend> backendOf(Tool tool);
+
+/// The last part of a POSIX or Windows path.
+llvm::StringRef baseName(llvm::StringRef path);
+
 } // namespace gpurepro
