@@ -19,8 +19,10 @@ pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 add_library(gpurepro_options INTERFACE)
 target_include_directories(gpurepro_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(gpurepro_options SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-# Designated initializers leave out the fields whose defaults are right.
-target_compile_options(gpurepro_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+# Designated initializers leave out the fields whose defaults are right, and libstdc++ 12's
+# std::stable_sort calls a function that it deprecates itself.
+target_compile_options(gpurepro_options INTERFACE
+  -Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations)
 
 # The sources under the current folder, less those of its separate programs.
 function(gpurepro_sources result)

@@ -38,6 +38,10 @@ std::vector<Option> parseOptions(const Command &command);
 Command makeCommand(Role role, const std::vector<Option> &options);
 /// `option` with another value, in the spelling that it had.
 Option withValue(const Option &option, const std::string &value);
+/// The last option of that kind, which is the one that counts.
+std::optional<Option> findOption(const Command &command, FlagKind kind);
+Command without(const Command &command, std::initializer_list<FlagKind> kinds);
+Command withFlags(Command command, const Strings &flags);
 
 /// The architectures that the command builds for, in order, each once: `sm_80`, `compute_90`.
 Strings architecturesOf(const Command &command);

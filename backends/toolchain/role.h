@@ -41,7 +41,7 @@ enum class Role {
   Ptxas,
   Fatbinary,
   Nvlink,
-  Cuobjdump,
+
   Libdevice,   ///< The bitcode file.
   CudaHeaders, ///< The include folder.
   Hipcc,
@@ -56,16 +56,33 @@ enum class Role {
   MlirOpt,
   MlirTranslate,
   HostCompiler, ///< The system's g++, for nvcc.
+  OwnGenerator, ///< The user's own build of hlo_to_kernel.
   // Carried out by gpurepro itself, from the roles above.
   KernelGenerator,
 };
 constexpr auto spellings(Role) {
-  return std::array{"nvcc",          "cudafe++",     "cicc",        "ptxas",
-                    "fatbinary",     "nvlink",       "cuobjdump",   "libdevice",
-                    "cuda-headers",  "hipcc",        "hip-headers", "device-libraries",
-                    "clang",         "opt",          "llc",         "lld",
-                    "bundler",       "llvm-reduce",  "mlir-opt",    "mlir-translate",
-                    "host-compiler", "hlo_to_kernel"};
+  return std::array{"nvcc",
+                    "cudafe++",
+                    "cicc",
+                    "ptxas",
+                    "fatbinary",
+                    "nvlink",
+                    "libdevice",
+                    "cuda-headers",
+                    "hipcc",
+                    "hip-headers",
+                    "device-libraries",
+                    "clang",
+                    "opt",
+                    "llc",
+                    "lld",
+                    "bundler",
+                    "llvm-reduce",
+                    "mlir-opt",
+                    "mlir-translate",
+                    "host-compiler",
+                    "own-hlo_to_kernel",
+                    "hlo_to_kernel"};
 }
 
 using Roles = std::set<Role>;
@@ -77,6 +94,8 @@ struct RoleFacts {
   std::optional<Stage> stage;
   /// Where it may lie under a toolchain's root, as shell patterns; the first match wins.
   std::vector<const char *> places;
+  /// For a folder, `places` name a file in it: this many levels down.
+  unsigned depth = 0;
 };
 
 /// A row for each role that a toolchain's folders can fill.

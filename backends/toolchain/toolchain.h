@@ -26,6 +26,8 @@ struct Toolchain {
   std::vector<Path> roots;
   std::vector<Release> releases;
   std::map<Role, Path> parts;
+  /// Of its LLVM programs, which for ROCm its name does not tell; 0 where it has none.
+  unsigned llvmMajor = 0;
 
   bool has(Role role) const { return parts.contains(role); }
   /// `Unavailable` when this toolchain lacks it. Nothing is ever taken from PATH instead.

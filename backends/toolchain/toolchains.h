@@ -35,16 +35,23 @@ public:
   /// Why `releases` holds only installed ones, and how to get more; else empty.
   std::string whyNoDownloads(Family family);
 
+  /// Gives every toolchain obtained from now on a part of the user's own.
+  void supply(Role role, const Path &part);
+
   /// Remembers a folder as an installed toolchain.
   Expected<Toolchain> add(const Path &folder);
   /// Deletes a fetched toolchain, or forgets an added folder, whose files stay.
   Error remove(StringRef name);
 
 private:
-  Expected<Toolchain> obtainRelease(StringRef name, const Roles &needs);
+  Expected<Toolchain> obtainOne(StringRef name, const Roles &needs);
+  Expected<Toolchain> obtainLatest(Family family, const Roles &needs);
+  /// Unlike `installed`, this holds a release once for each folder that has it, the fullest first.
+  const std::vector<Toolchain> &everyRoot();
   std::optional<Toolchain> findInstalled(const Release &release, const Roles &needs);
 
   Store store;
+  std::map<Role, Path> supplied;
   std::recursive_mutex mutex;
   std::optional<std::vector<Toolchain>> found;
 };

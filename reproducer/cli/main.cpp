@@ -39,6 +39,12 @@ void addCommonOptions(CLI::App &app, Common &common) {
   app.add_option("--timeout", settings.timeout, "Time limit of one compile")
       ->check(CLI::Range(0.001, 1e6).description(""))
       ->type_name("SECONDS");
+  app.add_option("--memory", settings.memoryMebibytes, "Memory limit of one compile [half of RAM]")
+      ->check(CLI::Range(1, 1 << 30).description(""))
+      ->type_name("MIB");
+  app.add_option("--hlo-to-kernel", settings.generator, "Replay through your own hlo_to_kernel")
+      ->check(CLI::ExistingFile.description(""))
+      ->type_name("FILE");
   app.add_option("--budget", settings.budget, "Time limit of one reduction [600]")
       ->check(CLI::Range(0.0, 1e9).description(""))
       ->type_name("SECONDS");

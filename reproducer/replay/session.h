@@ -17,17 +17,19 @@ struct Settings {
   Strings archs;
   bool all = false;
   unsigned jobs = 1;
-  std::optional<double> timeout; ///< Of one compile.
-  double budget = 600;           ///< Of one reduction.
+  std::optional<double> timeout;           ///< Of one compile.
+  std::optional<unsigned> memoryMebibytes; ///< Of one compile.
+  double budget = 600;                     ///< Of one reduction.
   Network network = Network::Online;
   bool useCache = true;
   bool useSandbox = true;
   bool includeSource = false;
   std::optional<Path> testScript;
+  std::optional<Path> generator; ///< The user's own hlo_to_kernel.
 };
 
 struct Session {
-  explicit Session(Settings settings);
+  explicit Session(Settings given);
 
   const Settings settings;
   const Isolation isolation;

@@ -1,0 +1,17 @@
+#include "backends/flags/table.h"
+
+namespace gpurepro {
+
+const FlagTable &generatorFlags() {
+  using enum FlagKind;
+  using enum FlagForm;
+  static const FlagTable table = {
+      {Architecture, Value, "--arch"},
+      {Output, Value, "--output"},
+      {Plain, Value, "--input --tile_sizes --unroll_factors --host-triple --max-supported-rank"},
+      {Plain, Joined, "--enable_ftz --jit --cpu_codegen --index_64bit --portable"},
+  };
+  return table;
+}
+
+} // namespace gpurepro

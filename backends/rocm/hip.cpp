@@ -1,0 +1,38 @@
+#include "backends/rocm/hip.h"
+
+#include "backends/flags/options.h"
+#include "backends/support/regex.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpurepro {
+
+Expected<Strings> hipSetup(const Toolchain &toolchain) {
+  static const LazyRE2 number = {R"(#define HIP_VERSION_(?:MAJOR|MINOR|PATCH) (\d+))"};
+  Path headers = TRY(toolchain.part(Role::HipHeaders));
+  Strings version = allGroups(TRY(readFile(headers / "hip/hip_version.h")), *number);
+  Strings flags = {"--rocm-path=" + headers.parent_path().string(),
+                   "--hip-version=" + llvm::join(version, "."),
+                   "--rocm-device-lib-path=" + TRY(toolchain.part(Role::DeviceLibraries)).string()};
+  // Clang 22 dropped a macro that older HIP headers need.
+  if (toolchain.llvmMajor >= 22 && toolchain.version(Family::Rocm) < llvm::VersionTuple(7))
+    flags.emplace_back("-D__AMDGCN_WAVEFRONT_SIZE=64");
+  return flags;
+}
+
+Strings hipccDefaults(const Command &command, const Toolchain &toolchain) {
+  Strings flags;
+  if (toolchain.version(Family::Rocm) < llvm::VersionTuple(5, 5))
+    flags.emplace_back("-std=c++11");
+  std::optional<Option> level = findOption(command, FlagKind::Optimization);
+  if (!level)
+    flags.emplace_back("-O3");
+  if (!level || level->value != "0")
+    llvm::append_values(flags, "-mllvm", "-amdgpu-early-inline-all=true", "-mllvm",
+                        "-amdgpu-function-calls=false");
+  llvm::append_values(flags, "-x", "hip");
+  return flags;
+}
+
+} // namespace gpurepro

@@ -1,0 +1,153 @@
+#include "backends/toolchain/discovery.h"
+
+#include "backends/process/process.h"
+#include "backends/support/memo.h"
+#include "backends/support/regex.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpurepro {
+namespace {
+
+constexpr std::array rootVariables = {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT",
+                                      "ROCM_PATH", "HIP_PATH",  "LLVM_PATH", "CONDA_PREFIX"};
+constexpr std::array rootPatterns = {
+    "/usr/local/cuda*", "/opt/cuda*",      "/opt/nvidia/hpc_sdk/*/*/cuda/[0-9]*",
+    "/opt/rocm*",       "/usr/lib/llvm-*", "/usr/lib64/llvm*"};
+constexpr std::array markers = {"nvcc", "ptxas", "hipcc", "clang++", "llc"};
+
+/// What a program of the user's own prints for these arguments.
+std::string ask(const Strings &argv, const Strings &environment = {}) {
+  return remembered(fileStamp(argv[0]) + shellJoin(argv), [&] {
+    std::optional<Finished> finished = llvm::expectedToStdOptional(
+        runProcess({.argv = argv, .environment = environment, .limits = {.seconds = 30}}));
+    return finished && finished->status.ok() ? finished->output : "";
+  });
+}
+
+std::map<Role, Path> findParts(const Path &root, Family family) {
+  std::map<Role, Path> parts;
+  for (const RoleFacts &row : roleTable()) {
+    for (const char *place : row.places) {
+      if (row.family != family || parts.contains(row.role))
+        break;
+      Path path = root / place;
+      if (StringRef(place).contains('*'))
+        for (const Path &match : globPaths(path))
+          path = match;
+      if (!isFile(path))
+        continue;
+      for (unsigned level = 0; level < row.depth; ++level)
+        path = path.parent_path();
+      parts[row.role] = path;
+    }
+  }
+  return parts;
+}
+
+std::string askVersion(const Toolchain &toolchain, std::initializer_list<Role> roles,
+                       const RE2 &pattern) {
+  for (Role role : roles)
+    if (toolchain.has(role))
+      if (std::string version = firstGroup(ask({toolchain.parts.at(role), "--version"}), pattern);
+          !version.empty())
+        return version;
+  return "";
+}
+
+std::string inspectCuda(Toolchain &toolchain) {
+  static const LazyRE2 banner = {R"(, V(\d+\.\d+\.\d+))"};
+  Path host = environmentValue("CUDAHOSTCXX");
+  if (!isFile(host))
+    host = "/usr/bin/g++";
+  if (isFile(host))
+    toolchain.parts[Role::HostCompiler] = host;
+  return askVersion(toolchain, {Role::Nvcc, Role::Ptxas, Role::Fatbinary}, *banner);
+}
+
+std::string inspectLlvm(Toolchain &toolchain) {
+  static const LazyRE2 banner = {R"((?:LLVM|clang) version (\d+))"};
+  std::string major =
+      askVersion(toolchain, {Role::Clang, Role::Llc, Role::Opt, Role::MlirOpt}, *banner);
+  StringRef(major).getAsInteger(10, toolchain.llvmMajor);
+  return major;
+}
+
+/// HIP's own version number is not the ROCm release's, which only the packaging knows.
+std::string rocmRelease(const Path &root, const Path &hipcc, StringRef hipccBanner) {
+  static const LazyRE2 release = {R"(^(?:\d+:)?(\d+\.\d+\.\d+))"};
+  static const LazyRE2 header = {R"(ROCM_BUILD_INFO\s+"(\d+\.\d+\.\d+))"};
+  static const LazyRE2 hip = {R"(HIP version: (\d+\.\d+))"};
+  std::string version = firstGroup(readFileIfAny(root / ".info/version").value_or(""), *release);
+  if (version.empty())
+    version =
+        firstGroup(readFileIfAny(root / "include/rocm-core/rocm_version.h").value_or(""), *header);
+  if (version.empty() && root == "/usr")
+    version = remembered(fileStamp(hipcc) + "package", [&] {
+      std::optional<Finished> query = llvm::expectedToStdOptional(
+          runProcess({.argv = {"dpkg-query", "--show", "--showformat=${Version}", "hipcc"}}));
+      return firstGroup(query ? query->output : "", *release);
+    });
+  return version.empty() ? firstGroup(hipccBanner, *hip) : version;
+}
+
+std::string inspectRocm(Toolchain &toolchain) {
+  static const LazyRE2 clangCommand = {R"re(hipcc-cmd: "?([^\s"]+))re"};
+  if (!toolchain.has(Role::Hipcc))
+    return "";
+  const Path &root = toolchain.roots[0];
+  Path hipcc = toolchain.parts.at(Role::Hipcc);
+  std::string banner = ask({hipcc, "--offload-arch=gfx900", "--version"},
+                           {"HIPCC_VERBOSE=1", "HIP_PLATFORM=amd", "ROCM_PATH=" + root.string()});
+  Path clang = firstGroup(banner, *clangCommand);
+  Toolchain llvm;
+  llvm.parts = findParts(
+      clang.empty() ? root / "llvm" : realPath(clang).parent_path().parent_path(), Family::Llvm);
+  inspectLlvm(llvm);
+  toolchain.parts.merge(llvm.parts);
+  toolchain.llvmMajor = llvm.llvmMajor;
+  return rocmRelease(root, hipcc, banner);
+}
+
+} // namespace
+
+std::vector<Path> usualRoots() {
+  std::vector<Path> roots;
+  for (const char *variable : rootVariables)
+    if (Path root = environmentValue(variable); isFolder(root))
+      roots.push_back(root);
+  for (const char *pattern : rootPatterns)
+    llvm::append_range(roots, globPaths(pattern));
+  for (Path folder : splitList(environmentValue("PATH"), ':'))
+    for (const char *marker : markers)
+      if (Path program = realPath(folder / marker);
+          folder.is_absolute() && isFile(program) && program.filename() != "ccache")
+        roots.push_back(program.parent_path().parent_path());
+  Path condaList = Path(environmentValue("HOME")) / ".conda/environments.txt";
+  for (Path environment : splitList(readFileIfAny(condaList).value_or(""), '\n'))
+    // Our own downloads count only once they are whole, which the store knows.
+    if (environment.parent_path().parent_path().filename() != "gpurepro")
+      roots.push_back(environment);
+  return roots;
+}
+
+std::vector<Toolchain> inspectRoot(const Path &root) {
+  using Inspector = std::string (*)(Toolchain &);
+  constexpr std::array<std::pair<Family, Inspector>, 3> families = {
+      {{Family::Rocm, inspectRocm}, {Family::Cuda, inspectCuda}, {Family::Llvm, inspectLlvm}}};
+  std::vector<Toolchain> found;
+  for (auto [family, inspect] : families) {
+    Toolchain toolchain = {.roots = {root}, .parts = findParts(root, family)};
+    if (toolchain.parts.empty())
+      continue;
+    std::optional<Release> release = Release::parse(spell(family) + "@" + inspect(toolchain));
+    if (!release)
+      continue;
+    toolchain.name = release->name();
+    toolchain.releases = {*release};
+    found.push_back(std::move(toolchain));
+  }
+  return found;
+}
+
+} // namespace gpurepro

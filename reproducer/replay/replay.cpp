@@ -1,0 +1,70 @@
+#include "reproducer/replay/replay.h"
+
+#include "reproducer/replay/built_in.h"
+#include "reproducer/replay/outcome_cache.h"
+
+#include "llvm/ADT/ScopeExit.h"
+
+namespace gpurepro {
+namespace {
+
+Error runCommands(Workspace &workspace, const Job &job) {
+  for (const Command &command : job.commands) {
+    const BuiltInRole *builtIn = findBuiltInRole(command.role);
+    TRY(builtIn ? builtIn->run(workspace, command) : workspace.run(command));
+    if (!workspace.outcome.passed())
+      break;
+  }
+  return Error::success();
+}
+
+/// A compiler that could not write says nothing about its input, whatever it printed.
+bool ranOutOfDisk(const Outcome &outcome, const Path &folder) {
+  constexpr uintmax_t nearlyFull = 1 << 20;
+  std::error_code unknown;
+  return !outcome.status.ok() && (StringRef(outcome.output).contains("No space left on device") ||
+                                  std::filesystem::space(folder, unknown).available < nearlyFull);
+}
+
+Expected<Outcome> runFresh(Session &session, const Job &job, const Toolchain &toolchain,
+                           const RunOptions &options) {
+  session.slots.acquire();
+  llvm::scope_exit release([&] { session.slots.release(); });
+  ScratchFolder folder = TRY(ScratchFolder::create());
+  TRY(writeFiles(folder.path(), job.files));
+  Workspace workspace = {toolchain,
+                         session.workers,
+                         folder.path(),
+                         session.isolation,
+                         options.limits.value_or(session.limits),
+                         options.stop};
+  Outcome &outcome = workspace.outcome;
+  if (Error error = runCommands(workspace, job)) {
+    Problem problem = toProblem(std::move(error));
+    if (problem.kind != ProblemKind::Unavailable)
+      return raise(problem);
+    outcome.unavailable = problem.text();
+  }
+  if (ranOutOfDisk(outcome, folder.path()))
+    return failed("the disk that holds " + cacheFolder().string() + " is full",
+                  "free some disk space and run again");
+  if (!options.keep.empty())
+    outcome.products = TRY(readFiles(folder.path(), options.keep));
+  return std::move(outcome);
+}
+
+} // namespace
+
+Expected<Outcome> replay(Session &session, const Job &job, const Toolchain &toolchain,
+                         const RunOptions &options) {
+  if (!session.settings.useCache || options.freshness == Freshness::Fresh || !options.keep.empty())
+    return runFresh(session, job, toolchain, options);
+  CachedOutcome cached(job, toolchain, options.limits.value_or(session.limits));
+  if (std::optional<Outcome> outcome = cached.load())
+    return *outcome;
+  Outcome outcome = TRY(runFresh(session, job, toolchain, options));
+  TRY(cached.store(outcome));
+  return outcome;
+}
+
+} // namespace gpurepro

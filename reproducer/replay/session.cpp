@@ -1,0 +1,23 @@
+#include "reproducer/replay/session.h"
+
+#include <unistd.h>
+
+namespace gpurepro {
+namespace {
+
+Limits limitsOf(const Settings &settings) {
+  uint64_t physical = static_cast<uint64_t>(::sysconf(_SC_PHYS_PAGES)) * ::getpagesize();
+  return {.seconds = settings.timeout.value_or(Limits().seconds),
+          .memoryBytes =
+              settings.memoryMebibytes ? uint64_t{*settings.memoryMebibytes} << 20 : physical / 2};
+}
+
+} // namespace
+
+Session::Session(Settings given)
+    : settings(std::move(given)),
+      isolation(settings.useSandbox ? bestIsolation() : Isolation::Landlock),
+      limits(limitsOf(settings)), toolchains(settings.network), workers(isolation, limitsOf({})),
+      slots(settings.jobs) {}
+
+} // namespace gpurepro
