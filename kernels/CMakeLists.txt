@@ -1,2 +1,9 @@
-add_library(gpurepro_kernels INTERFACE)
-target_link_libraries(gpurepro_kernels INTERFACE gpurepro_backends)
+gpurepro_sources(sources worker/)
+add_library(gpurepro_kernels STATIC ${sources})
+target_link_libraries(gpurepro_kernels PUBLIC gpurepro_backends)
+
+find_package(MLIR REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/mlir)
+file(GLOB_RECURSE worker_sources CONFIGURE_DEPENDS worker/*.cpp)
+gpurepro_helper(gpurepro-worker ${worker_sources})
+target_include_directories(gpurepro-worker SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS})
+target_link_libraries(gpurepro-worker PRIVATE gpurepro_kernels MLIR LLVM)

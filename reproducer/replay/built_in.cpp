@@ -1,9 +1,13 @@
 #include "reproducer/replay/built_in.h"
 
+#include "reproducer/generator/last_stage.h"
+
 namespace gpurepro {
 
 const BuiltInRole *findBuiltInRole(Role role) {
-  static const std::vector<BuiltInRole> table = {};
+  static const std::vector<BuiltInRole> table = {
+      {Role::KernelGenerator, lastStageNeeds, runLastStage},
+  };
   for (const BuiltInRole &row : table)
     if (row.role == role)
       return &row;

@@ -1,0 +1,25 @@
+// What a kernel is compiled for.
+#pragma once
+
+#include "backends/support/problem.h"
+#include "backends/support/spelling.h"
+
+namespace gpurepro::kernels {
+
+enum class Platform { Cuda, Rocm, Cpu };
+constexpr auto spellings(Platform) { return std::array{"cuda", "rocm", "cpu"}; }
+
+/// `sm_90a`, `compute_90` or `gfx90a:xnack-`. Safe in a file name and as an argument.
+struct Architecture {
+  Platform platform = Platform::Cuda;
+  std::string name;
+  std::string processor; ///< As LLVM names it: `sm_90a`, `sm_90`, `gfx90a`.
+  std::string features;  ///< As LLVM names them: `-xnack`.
+
+  /// Checks the form only: whether a compiler knows the architecture is that compiler's to say.
+  static Expected<Architecture> parse(StringRef name);
+  /// True for `compute_N`, which stays PTX.
+  bool isVirtual() const { return name.starts_with("compute_"); }
+};
+
+} // namespace gpurepro::kernels

@@ -1,0 +1,22 @@
+// A catalog kernel as text.
+#pragma once
+
+#include "kernels/architecture.h"
+#include "kernels/catalog/catalog.h"
+
+namespace gpurepro::kernels {
+
+/// One gpu.module with all the kernels' forms, over the arith, math and complex dialects. Lowered,
+/// each function takes TensorFlow's arguments: the count, then each operand's memref and the
+/// result's.
+std::string mlirSource(const std::vector<Kernel> &kernels);
+/// With one form only, as in each of TensorFlow's modules.
+std::string mlirSource(const Kernel &kernel, const Form &form);
+
+/// Stand-alone CUDA or HIP. The sources of several kernels can be joined into one file.
+std::string deviceSource(const Kernel &kernel, Platform platform);
+
+/// The function attribute that holds `Kernel::unroll`.
+constexpr const char *unrollAttribute = "gpurepro.unroll";
+
+} // namespace gpurepro::kernels

@@ -1,0 +1,79 @@
+#include "kernels/lowering.h"
+
+#include "kernels/worker_spec.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Base64.h"
+
+#include <set>
+
+namespace gpurepro::kernels {
+namespace {
+
+/// The answer to one request. Its lock makes concurrent askers wait for the first.
+struct Answer {
+  std::mutex mutex;
+  std::optional<Lowered> lowered;
+};
+
+std::shared_ptr<Answer> answerTo(const LowerRequest &request) {
+  constexpr size_t capacity = 256;
+  static std::mutex mutex;
+  static std::map<std::string, std::shared_ptr<Answer>> answers;
+  std::string key = digest(printJson(toJson(request)));
+  std::lock_guard guard(mutex);
+  if (answers.size() >= capacity)
+    answers.clear();
+  return answers.try_emplace(key, std::make_shared<Answer>()).first->second;
+}
+
+Expected<Lowered> ask(Workers &workers, LowerRequest request) {
+  // Showing the worker the folders of all fetched toolchains lets one worker serve them all.
+  Path fetched = realPath(cacheFolder() / "toolchains");
+  std::set<Path> readable = {fetched};
+  for (std::string &library : request.libraries) {
+    library = realPath(library);
+    if (!isInside(library, fetched))
+      readable.insert(Path(library).parent_path());
+  }
+  if (request.libraries.empty())
+    readable.clear();
+  Lowered lowered = TRY(workers.call(mlirWorker({readable.begin(), readable.end()}), request));
+  if (request.emit == Emit::Object) {
+    std::vector<char> bytes;
+    TRY(llvm::decodeBase64(lowered.code, bytes));
+    lowered.code.assign(bytes.begin(), bytes.end());
+  }
+  return lowered;
+}
+
+} // namespace
+
+Expected<Lowered> lower(Workers &workers, const LowerRequest &request) {
+  std::shared_ptr<Answer> answer = answerTo(request);
+  std::lock_guard guard(answer->mutex);
+  if (!answer->lowered)
+    answer->lowered = TRY(ask(workers, request));
+  return *answer->lowered;
+}
+
+bool callsDeviceLibrary(StringRef mlir) {
+  // On AMD's side, the sizes of the block and the grid come from a library too.
+  constexpr std::array signs = {"__nv_",         "__ocml_",      "__ockl_",   "math.",
+                                "complex.",      "arith.remf",   "sreg.ntid", "sreg.nctaid",
+                                "gpu.block_dim", "gpu.grid_dim", "numf"};
+  return llvm::any_of(signs, [&](const char *sign) { return mlir.contains(sign); });
+}
+
+std::string devicePipeline(const Architecture &arch) {
+  std::string toDevice = arch.platform == Platform::Rocm
+                             ? "convert-gpu-to-rocdl{chipset=" + arch.processor + "}"
+                             : "convert-gpu-to-nvvm{index-bitwidth=32}";
+  return "builtin.module(gpu.module(convert-complex-to-standard,convert-scf-to-cf," + toDevice +
+         ",reconcile-unrealized-casts,canonicalize))";
+}
+
+std::string workerRelease() { return "LLVM " + std::to_string(LLVM_VERSION_MAJOR); }
+
+} // namespace gpurepro::kernels

@@ -1,0 +1,30 @@
+// A gpu.module in the LLVM dialect, for one platform.
+#pragma once
+
+#include "kernels/architecture.h"
+#include "kernels/worker/context.h"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace gpurepro::kernels {
+
+struct DeviceModule {
+  mlir::OwningOpRef<mlir::ModuleOp> owner;
+  mlir::Operation *module = nullptr;
+  bool retargeted = false;
+};
+
+/// Reads a module, lowers what is above the LLVM dialect, and retargets it to `arch`'s platform.
+Expected<DeviceModule> readDeviceModule(StringRef text, const Architecture &arch);
+
+Expected<std::unique_ptr<llvm::Module>> translate(const DeviceModule &device,
+                                                  llvm::LLVMContext &context);
+
+/// Replaces the other vendor's thread positions, kernel marks and library calls with `platform`'s.
+/// Returns whether there were any. An operation that has no twin is `Unavailable`.
+Expected<bool> retarget(mlir::Operation *module, Platform platform);
+
+} // namespace gpurepro::kernels

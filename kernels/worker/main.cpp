@@ -1,0 +1,10 @@
+// gpurepro-worker: MLIR and LLVM's code generators, kept apart from gpurepro.
+#include "kernels/worker/operations.h"
+
+int main() {
+  using namespace gpurepro::kernels;
+  return gpurepro::serve({
+      answerLower,
+      answerIntrinsicCall,
+  });
+}

@@ -1,0 +1,141 @@
+// Element-wise kernels differ between the vendors in three things only: how a thread finds its
+// position, how a kernel is marked, and what the math library's functions are called.
+#include "kernels/worker/device_module.h"
+#include "kernels/worker/math_library.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Builders.h"
+
+namespace gpurepro::kernels {
+namespace {
+
+using mlir::LLVM::LLVMFuncOp;
+
+struct Twins {
+  StringRef nvvm;
+  StringRef rocdl;
+
+  StringRef of(Platform platform) const { return platform == Platform::Rocm ? rocdl : nvvm; }
+  StringRef other(Platform platform) const { return platform == Platform::Rocm ? nvvm : rocdl; }
+};
+
+constexpr Twins dialects = {"nvvm", "rocdl"};
+constexpr Twins libraries = {"__nv_", "__ocml_"};
+constexpr Twins kernelMarks = {"nvvm.kernel", "rocdl.kernel"};
+/// Each is followed by x, y or z.
+constexpr std::array<Twins, 4> positions = {{
+    {"nvvm.read.ptx.sreg.tid.", "rocdl.workitem.id."},
+    {"nvvm.read.ptx.sreg.ctaid.", "rocdl.workgroup.id."},
+    {"nvvm.read.ptx.sreg.ntid.", "rocdl.workgroup.dim."},
+    {"nvvm.read.ptx.sreg.nctaid.", "rocdl.grid.dim."},
+}};
+
+Error noTwin(StringRef name, Platform platform) {
+  return unavailable("the kernel cannot be retargeted: " + name.str() + " has no twin in " +
+                     dialects.of(platform).upper());
+}
+
+Error replaceOperation(mlir::Operation *operation, Platform platform) {
+  StringRef name = operation->getName().getStringRef();
+  const auto *position = llvm::find_if(
+      positions, [&](const Twins &twins) { return name.drop_back() == twins.other(platform); });
+  if (position == positions.end())
+    return noTwin(name, platform);
+  mlir::OpBuilder builder(operation);
+  mlir::Location place = operation->getLoc();
+  mlir::OperationState twin(place, position->of(platform).str() + name.back());
+  // ROCDL reads sizes through a library function that returns 64 bits.
+  bool wide = position->of(platform).contains(".dim.");
+  twin.addTypes(builder.getIntegerType(wide ? 64 : 32));
+  mlir::Value value = builder.create(twin)->getResult(0);
+  mlir::Type wanted = operation->getResult(0).getType();
+  if (value.getType() != wanted)
+    value = wide ? mlir::LLVM::TruncOp::create(builder, place, wanted, value).getResult()
+                 : mlir::LLVM::ZExtOp::create(builder, place, wanted, value).getResult();
+  operation->getResult(0).replaceAllUsesWith(value);
+  operation->erase();
+  return Error::success();
+}
+
+/// libdevice has nothing for f16: the declaration becomes a definition that works in f32.
+void defineThroughFloat(LLVMFuncOp half, const std::string &floatSymbol) {
+  mlir::OpBuilder builder(half);
+  mlir::Location place = half.getLoc();
+  mlir::Type single = builder.getF32Type();
+  mlir::Type result = half.getFunctionType().getReturnType();
+  auto callee = mlir::SymbolTable::lookupNearestSymbolFrom<LLVMFuncOp>(
+      half->getParentOp(), builder.getStringAttr(floatSymbol));
+  if (!callee)
+    callee = LLVMFuncOp::create(
+        builder, place, floatSymbol,
+        mlir::LLVM::LLVMFunctionType::get(result.isF16() ? single : result,
+                                          std::vector(half.getNumArguments(), single)));
+  half.setLinkage(mlir::LLVM::Linkage::Internal);
+  builder.setInsertionPointToStart(half.addEntryBlock(builder));
+  llvm::SmallVector<mlir::Value> operands;
+  for (mlir::Value argument : half.getArguments())
+    operands.push_back(mlir::LLVM::FPExtOp::create(builder, place, single, argument));
+  mlir::Value value = mlir::LLVM::CallOp::create(builder, place, callee, operands).getResult();
+  if (result.isF16())
+    value = mlir::LLVM::FPTruncOp::create(builder, place, result, value);
+  mlir::LLVM::ReturnOp::create(builder, place, value);
+}
+
+Error replaceDeclaration(LLVMFuncOp declaration, Platform platform) {
+  std::optional<MathFunction> function = MathFunction::parse(declaration.getName());
+  if (!function)
+    return noTwin(declaration.getName(), platform);
+  if (function->bits == 16) {
+    defineThroughFloat(declaration, MathFunction{function->name, 32}.symbol(platform));
+    return Error::success();
+  }
+  mlir::Operation *module = declaration->getParentOp();
+  auto twin = mlir::StringAttr::get(module->getContext(), function->symbol(platform));
+  if (llvm::failed(mlir::SymbolTable::replaceAllSymbolUses(declaration, twin, module)))
+    return noTwin(declaration.getName(), platform);
+  if (mlir::SymbolTable::lookupSymbolIn(module, twin))
+    declaration.erase();
+  else
+    declaration.setSymNameAttr(twin);
+  return Error::success();
+}
+
+/// Drops the other vendor's hints, which change no result.
+bool replaceAttributes(mlir::Operation *operation, Platform platform) {
+  bool isKernel = operation->hasAttr(kernelMarks.other(platform));
+  for (mlir::NamedAttribute attribute : llvm::to_vector(operation->getDiscardableAttrs()))
+    if (attribute.getName().strref().split('.').first == dialects.other(platform))
+      operation->removeDiscardableAttr(attribute.getName());
+  if (isKernel) {
+    mlir::Builder builder(operation->getContext());
+    operation->setAttr(kernelMarks.of(platform), builder.getUnitAttr());
+    // Without this, ROCDL allows a block 256 threads.
+    if (platform == Platform::Rocm)
+      operation->setAttr("rocdl.max_flat_work_group_size", builder.getI32IntegerAttr(1024));
+  }
+  return isKernel;
+}
+
+} // namespace
+
+Expected<bool> retarget(mlir::Operation *module, Platform platform) {
+  module->getContext()->getOrLoadDialect(dialects.of(platform));
+  std::vector<mlir::Operation *> operations;
+  module->walk([&](mlir::Operation *operation) { operations.push_back(operation); });
+  bool changed = false;
+  for (mlir::Operation *operation : operations) {
+    changed |= replaceAttributes(operation, platform);
+    auto function = llvm::dyn_cast<LLVMFuncOp>(operation);
+    if (function && function.isExternal() &&
+        function.getName().starts_with(libraries.other(platform)))
+      TRY(replaceDeclaration(function, platform));
+    else if (operation->getName().getDialectNamespace() == dialects.other(platform))
+      TRY(replaceOperation(operation, platform));
+    else
+      continue;
+    changed = true;
+  }
+  return changed;
+}
+
+} // namespace gpurepro::kernels

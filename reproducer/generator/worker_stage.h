@@ -1,0 +1,24 @@
+// The stages of a built-in role that the worker's LLVM runs.
+#pragma once
+
+#include "kernels/lowering.h"
+#include "reproducer/replay/workspace.h"
+
+namespace gpurepro {
+
+/// The role that holds a platform's device library.
+Role libraryRole(kernels::Platform platform);
+
+/// The toolchain's bitcode files for `mlir` to link; none when it calls no library.
+Expected<Strings> deviceLibraries(const Toolchain &toolchain, kernels::Platform platform,
+                                  StringRef mlir);
+
+/// Lowers in the worker, and writes the code to `file` in the workspace. When LLVM crashes, the
+/// outcome says so and there is no file.
+Error lowerToFile(Workspace &workspace, const kernels::LowerRequest &request,
+                  const std::string &file);
+
+/// Makes the worker's death, as `Workers` reports it, the outcome. Passes other problems on.
+Error recordWorkerCrash(Workspace &workspace, Error error, Stage stage);
+
+} // namespace gpurepro
