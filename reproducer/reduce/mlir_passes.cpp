@@ -1,0 +1,45 @@
+#include "reproducer/reduce/mlir_passes.h"
+
+#include "kernels/edits.h"
+#include "reproducer/reduce/text/text_passes.h"
+
+namespace gpurepro {
+namespace {
+
+using kernels::EditedMlir;
+using kernels::MlirEdit;
+
+Expected<std::optional<EditedMlir>> edit(Workers &workers, const Job &job, MlirEdit kind,
+                                         const Choice &chosen) {
+  return answerIfAny(workers.call(
+      kernels::mlirWorker(), kernels::EditMlirRequest{job.files.at(job.source), kind, chosen}));
+}
+
+Expected<Menu> offer(Workers &workers, const Job &job, MlirEdit kind) {
+  std::optional<EditedMlir> counted = TRY(edit(workers, job, kind, {}));
+  return Menu{counted ? counted->count : 0,
+              [&workers, job, kind](const Choice &chosen) -> Expected<std::optional<Job>> {
+                std::optional<EditedMlir> edited = TRY(edit(workers, job, kind, chosen));
+                if (!edited || !edited->mlir)
+                  return std::nullopt;
+                return withText(job, job.source, std::move(*edited->mlir));
+              }};
+}
+
+} // namespace
+
+Passes mlirPasses(Workers &workers, const std::string &source) {
+  Passes passes;
+  for (size_t index = 0; index < spellings(MlirEdit{}).size(); ++index)
+    passes.push_back({Order::Chunks, [&workers, index](const Job &job) {
+                        return offer(workers, job, static_cast<MlirEdit>(index));
+                      }});
+  for (const Pass &pass : textPasses(source))
+    passes.push_back({pass.order, [&workers, pass](const Job &job) -> Expected<Menu> {
+                        bool readable = TRY(edit(workers, job, MlirEdit::Symbols, {})).has_value();
+                        return readable ? Menu() : pass.offer(job);
+                      }});
+  return passes;
+}
+
+} // namespace gpurepro

@@ -1,0 +1,53 @@
+// Whether a candidate still shows the failure.
+#pragma once
+
+#include "reproducer/reduce/reduction.h"
+
+#include "llvm/ADT/StringMap.h"
+
+namespace gpurepro {
+
+/// Turns a candidate into the job that is run for it. An empty one runs the candidate itself.
+using Bench = std::function<Expected<Job>(const Job &candidate)>;
+
+/// Thread-safe, and asks no question twice.
+class Oracle {
+public:
+  /// `Quick` benches run one stage on a small input, so a hang shows long before the real limit.
+  enum class Pace { Real, Quick };
+
+  explicit Oracle(Reduction &reduction, Bench bad = {}, Bench good = {}, Pace pace = Pace::Real)
+      : reduction(reduction), badBench(std::move(bad)), goodBench(std::move(good)), pace(pace) {}
+
+  /// It fails on the bad toolchain with the Signature, or the user's script accepts it.
+  Expected<bool> fails(const Job &candidate, const std::stop_token &stop = {});
+  /// It fails, and passes on the good toolchain. The two run side by side.
+  Expected<bool> holds(const Job &candidate);
+  /// Takes `job` as known to hold.
+  void trust(const Job &job);
+
+private:
+  using Question = llvm::function_ref<Expected<bool>()>;
+  Expected<bool> remembered(const std::string &key, const std::stop_token &stop, Question ask);
+  Expected<bool> passes(const Job &candidate, const std::stop_token &stop);
+  Expected<bool> failsOnce(const Job &job, const std::stop_token &stop);
+  Expected<bool> addsNoError(const Outcome &outcome);
+  Expected<bool> scriptAccepts(const Job &job, const std::stop_token &stop);
+  Limits limitsFor(const Job &job);
+
+  Reduction &reduction;
+  Bench badBench;
+  Bench goodBench;
+  Pace pace;
+  std::mutex mutex;
+  llvm::StringMap<bool> answers;
+  /// The slowest run that showed the failure.
+  double slowest = 0;
+  std::mutex originalMutex;
+  std::optional<Strings> originalErrors;
+};
+
+/// The same for equal jobs.
+std::string digestOf(const Job &job);
+
+} // namespace gpurepro

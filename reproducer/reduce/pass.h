@@ -1,0 +1,55 @@
+// A pass only lists the edits that it could make. Choosing among them is the search's job.
+#pragma once
+
+#include "backends/support/interrupt.h"
+#include "reproducer/replay/job.h"
+
+#include <functional>
+
+namespace gpurepro {
+
+/// Indices into a menu, in ascending order.
+using Choice = std::vector<size_t>;
+
+/// The edits that a pass offers for one job.
+struct Menu {
+  size_t count = 0;
+  /// The job with these edits made, or none where that is plainly ill-formed. Thread-safe.
+  std::function<Expected<std::optional<Job>>(const Choice &)> apply;
+  /// Whether two edits cannot both be made. Where this is empty, any two can.
+  std::function<bool(size_t, size_t)> clash;
+  /// Optional: names that edits keep from one menu to the next, so that failures are remembered.
+  std::vector<uint64_t> keys;
+};
+
+enum class Order {
+  /// Like edits, most of which may succeed: all at once, then in halves, down to single ones.
+  Chunks,
+  /// Unlike edits, the most promising first. Each success calls for a new menu.
+  Ranked,
+};
+
+struct Pass {
+  Order order = Order::Chunks;
+  std::function<Expected<Menu>(const Job &)> offer;
+};
+
+using Passes = std::vector<Pass>;
+
+/// A menu of whole jobs, of which one can be chosen.
+Menu alternatives(size_t count, std::function<Expected<std::optional<Job>>(size_t)> make);
+
+/// `job` with other text in one of its files.
+Job withText(const Job &job, const std::string &file, std::string text);
+
+/// A worker's answer, or none where the input is more than the worker can take.
+template <class Reply>
+Expected<std::optional<Reply>> answerIfAny(Expected<Reply> answer) {
+  if (answer)
+    return std::move(*answer);
+  llvm::consumeError(answer.takeError());
+  TRY(checkInterrupt());
+  return std::nullopt;
+}
+
+} // namespace gpurepro

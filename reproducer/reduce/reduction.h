@@ -1,0 +1,26 @@
+#pragma once
+
+#include "backends/support/clock.h"
+#include "reproducer/reduce/reduce.h"
+
+#include <atomic>
+
+namespace gpurepro {
+
+/// What the parts of one reduction share.
+struct Reduction {
+  Session &session;
+  const ReduceRequest &request;
+  Stopwatch clock;
+  std::atomic<size_t> tests = 0;
+  /// Set when the budget stopped work that was left to do.
+  std::atomic<bool> cutShort = false;
+
+  bool outOfTime() {
+    if (clock.seconds() > session.settings.budget)
+      cutShort = true;
+    return cutShort;
+  }
+};
+
+} // namespace gpurepro

@@ -1,0 +1,61 @@
+// The one search behind every language.
+//
+// It tries moves (an edit, or a chunk of edits) in a fixed order until one keeps the failure, and
+// then a few more, so that edits which succeed apart can be merged and share one run of the good
+// toolchain. Threads only run tests ahead of that order. What is accepted is decided by one thread
+// from the answers, so the result does not depend on how many threads there are.
+#pragma once
+
+#include "reproducer/reduce/oracle.h"
+#include "reproducer/reduce/pass.h"
+
+#include "llvm/ADT/StringSet.h"
+
+#include <unordered_set>
+
+namespace gpurepro {
+
+class Search {
+public:
+  /// Has the last word on a candidate that the oracle holds, and keeps it where it says yes.
+  using Gate = std::function<Expected<bool>(const Job &)>;
+
+  /// `start` is taken to show the failure.
+  Search(Reduction &reduction, Oracle &oracle, Job start, Gate gate);
+
+  const Job &best() const { return current; }
+  /// Goes on from another job that shows the failure.
+  void restart(Job job);
+  /// These three say whether the job changed.
+  Expected<bool> run(const Pass &pass);
+  Expected<bool> runOnce(const Passes &passes);
+  /// Until no pass has anything more to give.
+  Expected<bool> runToEnd(const Passes &passes);
+  /// Takes the first edits that succeed, and asks for no second menu.
+  Expected<bool> pick(const Menu &menu);
+
+private:
+  class Round;
+  enum class Fate { Untried, Failed, Taken };
+
+  Expected<bool> runChunks(const Menu &menu);
+  Expected<bool> runRanked(const Pass &pass);
+  /// Tries `moves` on top of `made`, as far as the first successes.
+  Expected<std::vector<Fate>> step(const Menu &menu, Choice &made, llvm::ArrayRef<Choice> moves);
+  static void keepUntried(std::vector<Choice> &moves, const std::vector<Fate> &fates);
+  Expected<std::optional<Job>> candidate(const Menu &menu, const Choice &choice) const;
+  Expected<bool> accept(const Job &job);
+  void showProgress();
+
+  Reduction &reduction;
+  Oracle &oracle;
+  Gate gate;
+  Job current;
+  size_t tokens = 0;
+  /// Some edits grow the text, so nothing else rules out a cycle.
+  llvm::StringSet<> visited;
+  /// The edits that failed in this run of a ranked pass.
+  std::unordered_set<uint64_t> failedKeys;
+};
+
+} // namespace gpurepro

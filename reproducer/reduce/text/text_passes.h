@@ -1,0 +1,21 @@
+// Passes that know nothing of a language but its lines and brackets.
+#pragma once
+
+#include "reproducer/reduce/pass.h"
+#include "reproducer/reduce/text/patch.h"
+#include "reproducer/reduce/text/tokens.h"
+
+namespace gpurepro {
+
+/// Removes each item of each comma-separated list in round brackets.
+std::vector<Edit> listItemRemovals(const Tokens &tokens);
+/// Empties, unwraps and removes bracketed groups.
+std::vector<Edit> bracketEdits(const Tokens &tokens);
+/// Removes each run of up to `longest` tokens, where a bracketed group counts as one.
+std::vector<Edit> tokenRemovals(const Tokens &tokens, size_t longest);
+
+Pass linePass(const std::string &file);
+/// For a file that nothing better can read.
+Passes textPasses(const std::string &file);
+
+} // namespace gpurepro

@@ -1,0 +1,59 @@
+// Tokens and brackets of any text in C's family, PTX too. Any bytes are accepted.
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+#include <vector>
+
+namespace gpurepro {
+
+using llvm::StringRef;
+
+enum class TokenKind : uint8_t {
+  Word,
+  Literal,
+  Mark,      ///< One character of punctuation, or `::` or `->`.
+  Directive, ///< A whole preprocessor line.
+};
+
+struct Token {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  /// The matching `()`, `[]` or `{}` bracket; the token's own index for any other.
+  uint32_t partner = 0;
+  TokenKind kind = TokenKind::Mark;
+};
+
+/// Leaves out comments. It keeps a view of the text.
+class Tokens {
+public:
+  explicit Tokens(StringRef text);
+
+  size_t size() const { return tokens.size(); }
+  StringRef text() const { return source; }
+  const Token &at(size_t index) const { return tokens[index]; }
+  /// Empty outside the text, so looking around needs no check.
+  StringRef operator[](size_t index) const {
+    return index < size() ? source.slice(tokens[index].begin, tokens[index].end) : "";
+  }
+  bool is(size_t index, TokenKind kind) const { return index < size() && at(index).kind == kind; }
+  bool isWord(size_t index) const { return is(index, TokenKind::Word); }
+  bool opens(size_t index) const { return index < size() && at(index).partner > index; }
+  /// The index after this token, or after the group that it opens.
+  size_t next(size_t index) const { return opens(index) ? at(index).partner + 1 : index + 1; }
+  /// The text of the tokens from `first` up to `last`, which is not among them.
+  StringRef slice(size_t first, size_t last) const {
+    return first < last ? source.slice(at(first).begin, at(last - 1).end) : "";
+  }
+
+private:
+  void matchBrackets();
+
+  StringRef source;
+  std::vector<Token> tokens;
+};
+
+/// Where line `number`, counted from 1, begins; past the end where there is no such line.
+size_t offsetOfLine(StringRef text, unsigned number);
+
+} // namespace gpurepro
