@@ -20,6 +20,14 @@ struct Architecture {
   static Expected<Architecture> parse(StringRef name);
   /// True for `compute_N`, which stays PTX.
   bool isVirtual() const { return name.starts_with("compute_"); }
+  std::string triple() const {
+    return platform == Platform::Rocm ? "amdgcn-amd-amdhsa" : "nvptx64-nvidia-cuda";
+  }
 };
+
+/// From the start of an architecture's name, or of a list of them.
+inline Platform platformOf(StringRef arch) {
+  return arch.starts_with("gfx") ? Platform::Rocm : Platform::Cuda;
+}
 
 } // namespace gpurepro::kernels

@@ -2,9 +2,10 @@
 
 #include "kernels/worker_spec.h"
 
-#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Base64.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <set>
 
@@ -70,8 +71,27 @@ std::string devicePipeline(const Architecture &arch) {
   std::string toDevice = arch.platform == Platform::Rocm
                              ? "convert-gpu-to-rocdl{chipset=" + arch.processor + "}"
                              : "convert-gpu-to-nvvm{index-bitwidth=32}";
-  return "builtin.module(gpu.module(convert-complex-to-standard,convert-scf-to-cf," + toDevice +
-         ",reconcile-unrealized-casts,canonicalize))";
+  return "gpu.module(convert-complex-to-standard,convert-scf-to-cf," + toDevice +
+         ",reconcile-unrealized-casts,canonicalize)";
+}
+
+std::string libraryControls(const Architecture &arch) {
+  // The last two digits are the minor version and the stepping, in hexadecimal.
+  StringRef digits = StringRef(arch.processor).drop_front(3);
+  unsigned major = 0;
+  digits.drop_back(2).getAsInteger(10, major);
+  unsigned version = major * 1000 + llvm::hexDigitValue(digits.take_back(2).front()) * 100 +
+                     llvm::hexDigitValue(digits.back());
+  const std::tuple<const char *, unsigned, unsigned> controls[] = {
+      {"finite_only_opt", 8, 0},          {"daz_opt", 8, 0},
+      {"unsafe_math_opt", 8, 0},          {"correctly_rounded_sqrt32", 8, 1},
+      {"wavefrontsize64", 8, major < 10}, {"ABI_version", 32, 500},
+      {"ISA_version", 32, version}};
+  std::string text;
+  for (auto [name, bits, value] : controls)
+    text += llvm::formatv("@__oclc_{0} = linkonce_odr addrspace(4) constant i{1} {2}\n", name, bits,
+                          value);
+  return text;
 }
 
 std::string workerRelease() { return "LLVM " + std::to_string(LLVM_VERSION_MAJOR); }

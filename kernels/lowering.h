@@ -61,6 +61,10 @@ bool callsDeviceLibrary(StringRef mlir);
 /// The passes from a catalog kernel to the LLVM dialect, for `mlir-opt --pass-pipeline`.
 std::string devicePipeline(const Architecture &arch);
 
+/// LLVM IR with the constants that steer ROCm's device libraries. ROCm ships each in a file of its
+/// own, but has none for an architecture that is newer than the release.
+std::string libraryControls(const Architecture &arch);
+
 /// "LLVM 22": what the worker was built with.
 std::string workerRelease();
 

@@ -10,6 +10,8 @@ const FlagTable &generatorFlags() {
       {Output, Value, "--output"},
       {Plain, Value, "--input --tile_sizes --unroll_factors --host-triple --max-supported-rank"},
       {Plain, Joined, "--enable_ftz --jit --cpu_codegen --index_64bit --portable"},
+      {Plain, Bare, "--strict-ptxas --llvm"},
+      {Plain, Value, "--platform --program --expect --seed"},
   };
   return table;
 }

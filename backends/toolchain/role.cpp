@@ -32,6 +32,7 @@ const std::vector<RoleFacts> &roleTable() {
       {Lld, llvm, Stage::Lld, {"bin/ld.lld"}},
       {Bundler, llvm, Stage::Bundler, {"bin/clang-offload-bundler"}},
       {LlvmReduce, llvm, {}, {"bin/llvm-reduce"}},
+      {LlvmLink, llvm, Stage::LlvmOpt, {"bin/llvm-link"}},
       {MlirOpt, llvm, Stage::Mlir, {"bin/mlir-opt"}},
       {MlirTranslate, llvm, Stage::Mlir, {"bin/mlir-translate"}},
   };

@@ -53,12 +53,15 @@ enum class Role {
   Lld,
   Bundler,
   LlvmReduce,
+  LlvmLink,
   MlirOpt,
   MlirTranslate,
   HostCompiler, ///< The system's g++, for nvcc.
   OwnGenerator, ///< The user's own build of hlo_to_kernel.
   // Carried out by gpurepro itself, from the roles above.
   KernelGenerator,
+  KernelCompiler,
+  Launcher,
 };
 constexpr auto spellings(Role) {
   return std::array{"nvcc",
@@ -78,11 +81,14 @@ constexpr auto spellings(Role) {
                     "lld",
                     "bundler",
                     "llvm-reduce",
+                    "llvm-link",
                     "mlir-opt",
                     "mlir-translate",
                     "host-compiler",
                     "own-hlo_to_kernel",
-                    "hlo_to_kernel"};
+                    "hlo_to_kernel",
+                    "kernel-compiler",
+                    "launcher"};
 }
 
 using Roles = std::set<Role>;

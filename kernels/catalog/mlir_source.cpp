@@ -80,11 +80,13 @@ void appendFunction(Strings &lines, const Kernel &kernel, const Form &form) {
     loads.push_back(llvm::formatv("%{0} = memref.load %{0}s[{1}] : {2}", "xyz"[index],
                                   scalar ? "" : "%index", type));
   }
-  lines.push_back(
-      llvm::formatv("gpu.func @{0}(%count: index{1}, %out: memref<?x{2}>) kernel "
-                    "attributes {{known_block_size = array<i32: {3}, 1, 1>, {4} = {5}} {{",
-                    form.symbol, parameters, factsOf(kernel.output).mlir, kernel.op->tile,
-                    unrollAttribute, kernel.unroll()));
+  std::string attributes =
+      llvm::formatv("known_block_size = array<i32: {0}, 1, 1>", kernel.op->tile);
+  if (kernel.unroll() > 1)
+    attributes += llvm::formatv(", {0} = {1}", unrollAttribute, kernel.unroll());
+  lines.push_back(llvm::formatv(
+      "gpu.func @{0}(%count: index{1}, %out: memref<?x{2}>) kernel attributes {{{3}} {{",
+      form.symbol, parameters, factsOf(kernel.output).mlir, attributes));
   llvm::append_range(lines, indexing(kernel));
   llvm::append_range(lines, loads);
   llvm::append_range(lines, computation(kernel));

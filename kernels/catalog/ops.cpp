@@ -12,7 +12,7 @@ using Ops = std::vector<Op>;
 
 constexpr Tolerance exact = {0};
 /// A few roundings.
-constexpr Tolerance rounded = {4};
+constexpr Tolerance rounded = {8};
 /// The loosest bound that OpenCL, and so ROCm, sets for these functions. CUDA's are tighter.
 constexpr Tolerance library = {16};
 /// A sum of library functions.

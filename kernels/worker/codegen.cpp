@@ -1,6 +1,6 @@
 #include "kernels/worker/codegen.h"
 
-#include "llvm/IR/Constants.h"
+#include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
@@ -13,7 +13,6 @@
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/TargetParser/TargetParser.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 
 namespace gpurepro::kernels {
@@ -35,18 +34,13 @@ void startBackEnds() {
   llvm::cl::ParseCommandLineOptions(options.size(), options.data());
 }
 
-llvm::Triple tripleOf(const Architecture &arch) {
-  return llvm::Triple(arch.platform == Platform::Rocm ? "amdgcn-amd-amdhsa"
-                                                      : "nvptx64-nvidia-cuda");
-}
-
 Expected<llvm::TargetMachine *> machineFor(const Architecture &arch, const std::string &features) {
   [[maybe_unused]] static const bool started = (startBackEnds(), true);
   static std::map<std::string, std::unique_ptr<llvm::TargetMachine>> machines;
   std::unique_ptr<llvm::TargetMachine> &machine = machines[arch.processor + features];
   if (machine)
     return machine.get();
-  llvm::Triple triple = tripleOf(arch);
+  llvm::Triple triple(arch.triple());
   std::string ignored;
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, ignored);
   std::unique_ptr<llvm::MCSubtargetInfo> generic(target->createMCSubtargetInfo(triple, "", ""));
@@ -80,7 +74,7 @@ Expected<std::string> ptxFeature(const Architecture &arch, unsigned wanted) {
   if (lowest == 0) {
     llvm::LLVMContext context;
     llvm::Module empty("", context);
-    empty.setTargetTriple(tripleOf(arch));
+    empty.setTargetTriple(llvm::Triple(arch.triple()));
     std::string ptx = emitFile(empty, *plain, llvm::CodeGenFileType::AssemblyFile);
     StringRef(ptx).split(".version ").second.split('\n').first.getAsDouble(lowest);
   }
@@ -91,42 +85,14 @@ Expected<std::string> ptxFeature(const Architecture &arch, unsigned wanted) {
   return "";
 }
 
-/// The constants that steer ROCm's device libraries. ROCm ships each in a file of its own, but has
-/// none for an architecture that is newer than the release.
-void defineLibraryControls(llvm::Module &module, const Architecture &arch) {
-  llvm::AMDGPU::IsaVersion isa = llvm::AMDGPU::getIsaVersion(arch.processor);
-  const std::tuple<const char *, unsigned, unsigned> controls[] = {
-      {"__oclc_finite_only_opt", 8, 0},
-      {"__oclc_daz_opt", 8, 0},
-      {"__oclc_correctly_rounded_sqrt32", 8, 1},
-      {"__oclc_unsafe_math_opt", 8, 0},
-      {"__oclc_wavefrontsize64", 8, isa.Major < 10},
-      {"__oclc_ABI_version", 32, 500},
-      {"__oclc_ISA_version", 32, isa.Major * 1000 + isa.Minor * 100 + isa.Stepping}};
-  for (auto [name, bits, value] : controls) {
-    llvm::Type *type = llvm::Type::getIntNTy(module.getContext(), bits);
-    constexpr unsigned constantSpace = 4;
-    if (!module.getNamedValue(name))
-      module.insertGlobalVariable(
-          new llvm::GlobalVariable(type, /*isConstant=*/true, llvm::GlobalValue::LinkOnceODRLinkage,
-                                   llvm::ConstantInt::get(type, value), name,
-                                   llvm::GlobalValue::NotThreadLocal, constantSpace));
-  }
-}
-
 bool callsLibrary(const llvm::Module &module) {
   return llvm::any_of(module, [](const llvm::Function &function) {
     return function.isDeclaration() && !function.isIntrinsic();
   });
 }
 
-Error linkLibrary(llvm::Module &module, const std::string &path) {
-  llvm::SMDiagnostic diagnostic;
-  std::unique_ptr<llvm::Module> library =
-      llvm::getLazyIRFileModule(path, diagnostic, module.getContext());
-  if (!library)
-    return unavailable("gpurepro's " + workerRelease() + " cannot read " + path + ": " +
-                       diagnostic.getMessage().str());
+Error link(llvm::Module &module, std::unique_ptr<llvm::Module> library) {
+  std::string name = library->getModuleIdentifier();
   library->setTargetTriple(module.getTargetTriple());
   library->setDataLayout(module.getDataLayout());
   auto internalize = [](llvm::Module &linked, const llvm::StringSet<> &names) {
@@ -135,19 +101,25 @@ Error linkLibrary(llvm::Module &module, const std::string &path) {
   };
   if (llvm::Linker::linkModules(module, std::move(library), llvm::Linker::LinkOnlyNeeded,
                                 internalize))
-    return unavailable("cannot link " + path);
+    return unavailable("cannot link " + name);
   return Error::success();
 }
 
-void prepare(llvm::Module &module, const Architecture &arch, bool flushDenormals) {
-  module.setTargetTriple(tripleOf(arch));
-  if (arch.platform == Platform::Cuda) {
-    module.setModuleFlag(llvm::Module::Override, "nvvm-reflect-ftz", flushDenormals);
-    return;
+Error linkLibraries(llvm::Module &module, const Architecture &arch, const Strings &paths) {
+  llvm::SMDiagnostic diagnostic;
+  for (const std::string &path : paths) {
+    if (!callsLibrary(module))
+      break;
+    auto library = llvm::getLazyIRFileModule(path, diagnostic, module.getContext());
+    if (!library)
+      return unavailable("gpurepro's " + workerRelease() + " cannot read " + path + ": " +
+                         diagnostic.getMessage().str());
+    TRY(link(module, std::move(library)));
   }
-  module.setModuleFlag(llvm::Module::Error, "amdhsa_code_object_version", 500);
-  if (callsLibrary(module))
-    defineLibraryControls(module, arch);
+  if (arch.platform != Platform::Rocm || paths.empty())
+    return Error::success();
+  return link(module,
+              llvm::parseAssemblyString(libraryControls(arch), diagnostic, module.getContext()));
 }
 
 void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
@@ -168,16 +140,18 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 
 Expected<std::string> generateCode(llvm::Module &module, const Architecture &arch,
                                    const LowerRequest &request) {
-  prepare(module, arch, request.flushDenormals);
+  module.setTargetTriple(llvm::Triple(arch.triple()));
   if (request.emit == Emit::PortableIr)
     return printPortably(module);
   std::string features =
       arch.platform == Platform::Cuda ? TRY(ptxFeature(arch, request.ptxVersion)) : arch.features;
   llvm::TargetMachine *machine = TRY(machineFor(arch, features));
   module.setDataLayout(machine->createDataLayout());
-  for (const std::string &library : request.libraries)
-    if (callsLibrary(module))
-      TRY(linkLibrary(module, library));
+  if (arch.platform == Platform::Cuda)
+    module.setModuleFlag(llvm::Module::Override, "nvvm-reflect-ftz", request.flushDenormals);
+  else
+    module.setModuleFlag(llvm::Module::Error, "amdhsa_code_object_version", 500);
+  TRY(linkLibraries(module, arch, request.libraries));
   if (request.flushDenormals)
     for (llvm::Function &function : module)
       function.addFnAttr("denormal-fp-math-f32", "preserve-sign");

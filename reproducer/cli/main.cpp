@@ -51,6 +51,8 @@ void addCommonOptions(CLI::App &app, Common &common) {
   app.add_option("--test", settings.testScript, "Reduce against your own interestingness test")
       ->check(CLI::ExistingFile.description(""))
       ->type_name("SCRIPT");
+  app.add_option("--device", settings.device, "Run the case's code on: cpu, gpu, cuda:N or rocm:N")
+      ->type_name("DEVICE");
   app.add_flag("--include-source", settings.includeSource, "Bundle unreduced source too");
   app.add_flag_callback(
       "--offline", [&] { settings.network = Network::Offline; }, "Download nothing");

@@ -3,7 +3,9 @@
 namespace gpurepro::cli {
 
 std::vector<Subcommand> allSubcommands() {
-  const std::vector<std::vector<Subcommand>> groups = {};
+  const std::vector<std::vector<Subcommand>> groups = {
+      kernelsSubcommands(),
+  };
   std::vector<Subcommand> all;
   for (const std::vector<Subcommand> &group : groups)
     all.insert(all.end(), group.begin(), group.end());

@@ -5,6 +5,8 @@
 
 namespace gpurepro::cli {
 
+std::vector<Subcommand> kernelsSubcommands();
+
 std::vector<Subcommand> allSubcommands();
 
 } // namespace gpurepro::cli

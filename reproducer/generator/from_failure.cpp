@@ -2,6 +2,7 @@
 
 #include "backends/support/interrupt.h"
 #include "kernels/catalog/sources.h"
+#include "reproducer/generator/catalog_jobs.h"
 #include "reproducer/generator/role_arguments.h"
 #include "reproducer/generator/worker_stage.h"
 
@@ -15,8 +16,6 @@ namespace {
 using kernels::Emit;
 using kernels::Kernel;
 using kernels::Platform;
-
-constexpr const char *inputFile = "kernel.mlir";
 
 /// Every release from CUDA 12.0 and ROCm 5 on takes these. With two, the bundling tool runs too.
 Strings defaultArchs(Backend backend) {
@@ -82,7 +81,7 @@ Expected<std::optional<std::string>> usableDump(Workers &workers, const Failure 
 Error addKernel(GeneratorJob &made, Workers &workers, const Failure &failure) {
   std::string whyNoDump;
   if (std::optional<std::string> dump = TRY(usableDump(workers, failure, whyNoDump))) {
-    made.job.files[inputFile] = *dump;
+    made.job.files[kernelFile] = *dump;
     return Error::success();
   }
   std::optional<Kernel> named = namedKernel(failure);
@@ -93,7 +92,7 @@ Error addKernel(GeneratorJob &made, Workers &workers, const Failure &failure) {
                                           " from its catalog; TensorFlow's own IR for it may differ"
                                     : ", and it names none that gpurepro's catalog has, so " +
                                           kernel.name() + " stands in"));
-  made.job.files[inputFile] = TRY(asDump(workers, kernels::mlirSource({kernel}), failure.backend));
+  made.job.files[kernelFile] = TRY(asDump(workers, kernels::mlirSource({kernel}), failure.backend));
   return Error::success();
 }
 
@@ -147,7 +146,7 @@ bool isGeneratorFailure(const Failure &failure) {
 
 Expected<GeneratorJob> generatorJob(Workers &workers, const Failure &failure,
                                     const Strings &archs) {
-  GeneratorJob made = {.job = {.source = inputFile}};
+  GeneratorJob made = {.job = {.source = kernelFile}};
   Strings chosen = knownArchs(failure, archs);
   if (chosen.empty()) {
     chosen = defaultArchs(failure.backend);
@@ -157,7 +156,7 @@ Expected<GeneratorJob> generatorJob(Workers &workers, const Failure &failure,
   TRY(addKernel(made, workers, failure));
   Strings args = {"--arch=" + llvm::join(chosen, ","),
                   "--enable_ftz=" + pythonBool(flushesDenormals(failure)),
-                  std::string("--input=") + inputFile};
+                  std::string("--input=") + kernelFile};
   if (failure.signature.stage == Stage::Ptxas)
     args.emplace_back("--strict-ptxas");
   made.job.commands = {{Role::KernelGenerator, args}};
@@ -202,7 +201,7 @@ Expected<Files> kernelViews(Workers &workers, const Job &job, const Toolchain &t
   std::string mlir = inputText(command, job).str();
   if (!StringRef(mlir).contains("gpu.module"))
     return views;
-  views[inputFile] = mlir;
+  views[kernelFile] = mlir;
   std::string name;
   RE2::PartialMatch(mlir, moduleName, &name);
   if (std::optional<Kernel> kernel = kernels::findKernel(name)) {
@@ -210,7 +209,7 @@ Expected<Files> kernelViews(Workers &workers, const Job &job, const Toolchain &t
     views["kernel.hip"] = kernels::deviceSource(*kernel, Platform::Rocm);
   }
   std::string archs = argumentValue(command.args, "--arch").value_or("");
-  Platform platform = archs.starts_with("gfx") ? Platform::Rocm : Platform::Cuda;
+  Platform platform = kernels::platformOf(archs);
   auto assemble = [&]() -> Expected<kernels::Lowered> {
     return kernels::lower(workers, {.mlir = mlir,
                                     .arch = StringRef(archs).split(',').first.str(),

@@ -1,5 +1,6 @@
 #include "reproducer/generator/last_stage.h"
 
+#include "reproducer/generator/kernel_compiler.h"
 #include "reproducer/generator/role_arguments.h"
 #include "reproducer/generator/worker_stage.h"
 
@@ -10,14 +11,6 @@ namespace {
 
 using kernels::Architecture;
 using kernels::Platform;
-
-Strings archsOf(const Command &command) {
-  return splitList(argumentValue(command.args, "--arch").value_or(""), ',');
-}
-
-Platform platformOf(const Strings &archs) {
-  return !archs.empty() && archs.front().starts_with("gfx") ? Platform::Rocm : Platform::Cuda;
-}
 
 /// gpurepro's copy of a check is no compiler, so its message never counts as a reproduction.
 Error refusedByTensorFlow(const std::string &message, const std::string &why, std::string fix) {
@@ -41,8 +34,7 @@ Expected<Architecture> parseAsTensorFlow(StringRef name, Platform platform) {
     return refusedByTensorFlow(
         "Could not parse cuda architecture number", "it takes only digits, and was given " + shown,
         "drop the suffix in HERMETIC_CUDA_COMPUTE_CAPABILITIES; the generator adds 'a' itself");
-  Expected<Architecture> arch = Architecture::parse(name);
-  return arch ? std::move(arch) : unavailable(toProblem(arch.takeError()).cause);
+  return caseArchitecture(name);
 }
 
 std::string withSuffix(unsigned capability) {
@@ -195,7 +187,7 @@ Expected<std::vector<Architecture>> parseArchitectures(const Strings &names) {
     return unavailable("more than " + counted(most, "architecture") + " are listed");
   std::vector<Architecture> archs;
   for (const std::string &name : names)
-    archs.push_back(TRY(parseAsTensorFlow(name, platformOf(names))));
+    archs.push_back(TRY(parseAsTensorFlow(name, kernels::platformOf(names.front()))));
   return archs;
 }
 
@@ -203,12 +195,10 @@ Expected<std::vector<Architecture>> parseArchitectures(const Strings &names) {
 
 Roles lastStageNeeds(const Command &command, const Job &job) {
   Strings archs = archsOf(command);
-  Platform platform = platformOf(archs);
-  Roles needs = {platform == Platform::Rocm ? Role::Lld : Role::Ptxas};
+  Platform platform = kernels::platformOf(archs.empty() ? "" : archs.front());
+  Roles needs = kernelNeeds(platform, inputText(command, job));
   if (archs.size() > 1)
     needs.insert(platform == Platform::Rocm ? Role::Bundler : Role::Fatbinary);
-  if (kernels::callsDeviceLibrary(inputText(command, job)))
-    needs.insert(libraryRole(platform));
   return needs;
 }
 

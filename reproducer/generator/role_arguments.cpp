@@ -30,6 +30,15 @@ Expected<std::string> readArgumentFile(const Workspace &workspace, const Command
   return readFile(path);
 }
 
+Strings archsOf(const Command &command) {
+  return splitList(argumentValue(command.args, "--arch").value_or(""), ',');
+}
+
+Expected<kernels::Architecture> caseArchitecture(StringRef name) {
+  Expected<kernels::Architecture> arch = kernels::Architecture::parse(name);
+  return arch ? std::move(arch) : unavailable(toProblem(arch.takeError()).cause);
+}
+
 StringRef inputText(const Command &command, const Job &job) {
   auto found = job.files.find(argumentValue(command.args, "--input").value_or(""));
   return found == job.files.end() ? StringRef() : StringRef(found->second);

@@ -1,6 +1,7 @@
 // The arguments of a built-in role. They may come from a stranger's case.
 #pragma once
 
+#include "kernels/architecture.h"
 #include "reproducer/replay/job.h"
 #include "reproducer/replay/workspace.h"
 
@@ -15,6 +16,12 @@ Error checkArguments(const Command &command, std::initializer_list<StringRef> kn
 /// The file that `--name=` names, which must lie in the workspace.
 Expected<std::string> readArgumentFile(const Workspace &workspace, const Command &command,
                                        StringRef name);
+
+/// What `--arch=` lists.
+Strings archsOf(const Command &command);
+
+/// As `Architecture::parse`, but what a case got wrong is `Unavailable`.
+Expected<kernels::Architecture> caseArchitecture(StringRef name);
 
 /// The job's file that `--input=` names; empty when there is none.
 StringRef inputText(const Command &command, const Job &job);

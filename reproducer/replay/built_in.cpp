@@ -1,5 +1,6 @@
 #include "reproducer/replay/built_in.h"
 
+#include "reproducer/generator/kernel_compiler.h"
 #include "reproducer/generator/last_stage.h"
 
 namespace gpurepro {
@@ -7,6 +8,7 @@ namespace gpurepro {
 const BuiltInRole *findBuiltInRole(Role role) {
   static const std::vector<BuiltInRole> table = {
       {Role::KernelGenerator, lastStageNeeds, runLastStage},
+      {Role::KernelCompiler, kernelCompilerNeeds, runKernelCompiler, optionalKernelTools},
   };
   for (const BuiltInRole &row : table)
     if (row.role == role)

@@ -16,6 +16,13 @@ Roles needsOf(const Job &job) {
   return needs;
 }
 
+bool runsCode(const Job &job) {
+  return llvm::any_of(job.commands, [](const Command &command) {
+    const BuiltInRole *builtIn = findBuiltInRole(command.role);
+    return builtIn && builtIn->runsCode;
+  });
+}
+
 size_t countTokens(const Job &job) {
   size_t tokens = 0;
   for (const auto &[name, text] : job.files) {

@@ -23,6 +23,9 @@ struct Job {
 /// The roles that a toolchain must fill to run the job.
 Roles needsOf(const Job &job);
 
+/// True when the job runs its code, and does not just compile it.
+bool runsCode(const Job &job);
+
 /// The matches of `\w+|\S` in its files.
 size_t countTokens(const Job &job);
 

@@ -3,6 +3,7 @@
 #include "backends/support/json.h"
 #include "backends/support/memo.h"
 #include "backends/toolchain/fingerprint.h"
+#include "reproducer/replay/built_in.h"
 
 #include <csignal>
 
@@ -13,7 +14,11 @@ CachedOutcome::CachedOutcome(const Job &job, const Toolchain &toolchain, const L
   // gpurepro chooses flags and runs stages itself, so another build of it may see another outcome.
   static const std::string ownBuild =
       fileStamp(ownProgram()) + fileStamp(helperProgram("gpurepro-worker"));
-  std::string key = ownBuild + printJson(toJson(job)) + fingerprint(toolchain, needsOf(job));
+  Roles used = needsOf(job);
+  for (const Command &command : job.commands)
+    if (const BuiltInRole *builtIn = findBuiltInRole(command.role))
+      used.insert(builtIn->alsoUses.begin(), builtIn->alsoUses.end());
+  std::string key = ownBuild + printJson(toJson(job)) + fingerprint(toolchain, used);
   for (const Release &release : toolchain.releases)
     key += release.name();
   for (const auto &[name, contents] : job.files)

@@ -37,7 +37,8 @@ Expected<Outcome> runFresh(Session &session, const Job &job, const Toolchain &to
                          folder.path(),
                          session.isolation,
                          options.limits.value_or(session.limits),
-                         options.stop};
+                         options.stop,
+                         session.settings.device};
   Outcome &outcome = workspace.outcome;
   if (Error error = runCommands(workspace, job)) {
     Problem problem = toProblem(std::move(error));
@@ -57,7 +58,8 @@ Expected<Outcome> runFresh(Session &session, const Job &job, const Toolchain &to
 
 Expected<Outcome> replay(Session &session, const Job &job, const Toolchain &toolchain,
                          const RunOptions &options) {
-  if (!session.settings.useCache || options.freshness == Freshness::Fresh || !options.keep.empty())
+  if (!session.settings.useCache || options.freshness == Freshness::Fresh ||
+      !options.keep.empty() || runsCode(job))
     return runFresh(session, job, toolchain, options);
   CachedOutcome cached(job, toolchain, options.limits.value_or(session.limits));
   if (std::optional<Outcome> outcome = cached.load())

@@ -25,6 +25,8 @@ struct Settings {
   bool useSandbox = true;
   bool includeSource = false;
   std::optional<Path> testScript;
+  /// Where a case's code may run. With none, no such code runs.
+  std::optional<std::string> device;
   std::optional<Path> generator; ///< The user's own hlo_to_kernel.
 };
 

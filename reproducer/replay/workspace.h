@@ -15,6 +15,7 @@ struct Workspace {
   Isolation isolation;
   Limits limits;
   std::stop_token stop;
+  std::optional<std::string> device; ///< As in `Settings`.
   Outcome outcome;
 
   /// Runs one of the toolchain's programs in the sandbox. Sets `outcome`'s status and stage, and

@@ -1,0 +1,172 @@
+// gpurepro kernels list|show|compile|case
+#include "reproducer/cli/kernels.h"
+
+#include "kernels/catalog/sources.h"
+#include "reproducer/cli/subcommands.h"
+#include "reproducer/generator/catalog_jobs.h"
+#include "reproducer/generator/worker_stage.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace gpurepro::cli {
+namespace {
+
+using kernels::Architecture;
+using kernels::Kernel;
+using kernels::Platform;
+
+enum class View { Mlir, Dump, Llvm, Ptx, Amdgcn, Cuda, Hip };
+constexpr auto spellings(View) {
+  return std::array{"mlir", "dump", "llvm", "ptx", "amdgcn", "cuda", "hip"};
+}
+
+Expected<Kernel> oneKernel(const std::string &name) {
+  std::vector<Kernel> named = TRY(kernels::selectKernels({name}));
+  if (named.size() > 1)
+    return badInput("'" + name + "' names " + counted(named.size(), "kernel"),
+                    "choose one, such as " + named.front().name());
+  return named.front();
+}
+
+/// The user's architectures, or else one that suits the user's toolchain or `usual`.
+Expected<std::vector<Architecture>> chosenArchs(const Settings &settings, Platform usual) {
+  if (!settings.toolchains.empty() && settings.toolchains.front().starts_with("rocm"))
+    usual = Platform::Rocm;
+  Strings names = settings.archs;
+  if (names.empty())
+    names = {usual == Platform::Rocm ? "gfx90a" : "sm_80"};
+  std::vector<Architecture> archs;
+  for (const std::string &name : names)
+    archs.push_back(TRY(Architecture::parse(name)));
+  return archs;
+}
+
+Expected<int> list(const Common &common) {
+  for (const Kernel &kernel : kernels::catalog())
+    if (common.json)
+      printJsonLine(json::Object{{"name", kernel.name()},
+                                 {"symbol", kernel.symbol()},
+                                 {"stem", kernel.stem()},
+                                 {"mode", spell(kernel.mode)},
+                                 {"tile", kernel.op->tile},
+                                 {"unroll", kernel.unroll()},
+                                 {"ulps", kernel.formula->tolerance.ulps}});
+    else
+      printLine(
+          llvm::formatv("{0,-28} {1,-10} {2}", kernel.name(), spell(kernel.mode), kernel.symbol())
+              .str());
+  return Done;
+}
+
+Expected<std::string> lowered(const Settings &settings, const Kernel &kernel, View view) {
+  Architecture arch =
+      TRY(chosenArchs(settings, view == View::Amdgcn ? Platform::Rocm : Platform::Cuda)).front();
+  if ((view == View::Ptx && arch.platform != Platform::Cuda) ||
+      (view == View::Amdgcn && arch.platform != Platform::Rocm))
+    return badInput("there is no " + spell(view) + " for " + arch.name, "change --as or --arch");
+  Session session(settings);
+  kernels::LowerRequest request = {kernels::mlirSource({kernel}), arch.name};
+  if (view == View::Dump) {
+    request.mlir = kernels::mlirSource(kernel, kernel.forms().front());
+    request.emit = kernels::Emit::DeviceMlir;
+  } else if (kernels::callsDeviceLibrary(request.mlir)) {
+    Toolchain toolchain =
+        TRY(toolchainForKernels(session, arch.platform, {libraryRole(arch.platform)}));
+    request.libraries = TRY(deviceLibraries(toolchain, arch.platform, request.mlir));
+  }
+  if (view == View::Llvm)
+    request.emit = kernels::Emit::OptimizedIr;
+  return TRY(kernels::lower(session.workers, request)).code;
+}
+
+Expected<int> show(const Common &common, const std::string &name, const std::string &as) {
+  Kernel kernel = TRY(oneKernel(name));
+  std::optional<View> view = parseEnum<View>(as);
+  if (!view)
+    return badInput("--as takes mlir, dump, llvm, ptx, amdgcn, cuda or hip");
+  std::string text = view == View::Mlir   ? kernels::mlirSource({kernel})
+                     : view == View::Cuda ? kernels::deviceSource(kernel, Platform::Cuda)
+                     : view == View::Hip  ? kernels::deviceSource(kernel, Platform::Rocm)
+                                          : TRY(lowered(common.settings, kernel, *view));
+  if (common.json)
+    printJsonLine(json::Object{{"name", kernel.name()}, {"as", as}, {"text", jsonText(text)}});
+  else
+    printLine(StringRef(text).rtrim());
+  return Done;
+}
+
+Expected<int> compile(const Common &common, const Strings &patterns) {
+  std::vector<Kernel> selected = TRY(kernels::selectKernels(patterns));
+  Session session(common.settings);
+  bool allPassed = true;
+  for (const Architecture &arch : TRY(chosenArchs(common.settings, Platform::Cuda))) {
+    bool llvm = !common.settings.toolchains.empty() &&
+                common.settings.toolchains.front().starts_with("llvm");
+    Roles needs = needsOf(catalogJob(selected, {arch.name}, llvm ? Family::Llvm : Family::Cuda));
+    // An LLVM release has no device library, and still compiles the kernels that call none.
+    if (llvm && !StringRef(common.settings.toolchains.front()).contains('+'))
+      needs.erase(libraryRole(arch.platform));
+    Toolchain toolchain = TRY(toolchainForKernels(session, arch.platform, needs));
+    allPassed &= printKernelOutcomes(common, selected,
+                                     TRY(compileKernels(session, selected, arch.name, toolchain)),
+                                     arch.name, toolchain.name);
+  }
+  return allPassed ? Done : NotDone;
+}
+
+} // namespace
+
+bool printKernelOutcomes(const Common &common, const std::vector<Kernel> &kernels,
+                         const std::vector<Outcome> &outcomes, const std::string &arch,
+                         const std::string &toolchain) {
+  size_t passed = 0;
+  for (auto [kernel, outcome] : llvm::zip(kernels, outcomes)) {
+    passed += outcome.passed();
+    std::string verdict = outcome.passed()              ? "pass"
+                          : outcome.unavailable.empty() ? "fail"
+                                                        : "unavailable";
+    std::string message = verdict == "fail" ? diagnose(outcome).root.message : outcome.unavailable;
+    if (common.json)
+      printJsonLine(json::Object{{"name", kernel.name()},
+                                 {"arch", arch},
+                                 {"toolchain", jsonText(toolchain)},
+                                 {"verdict", verdict},
+                                 {"stage", toJson(outcome.stage)},
+                                 {"message", jsonText(message)},
+                                 {"output", jsonText(outcome.output)}});
+    else if (!outcome.passed())
+      printLine(styled(Style::Red, kernel.name()) + ": " +
+                printable(outcome.stage == Stage::Launch ? StringRef(outcome.output).rtrim()
+                                                         : StringRef(message)));
+  }
+  if (!common.json)
+    printLine(styled(passed == kernels.size() ? Style::Green : Style::Red,
+                     std::to_string(passed) + " of " + counted(kernels.size(), "kernel") +
+                         " passed for " + arch + (toolchain.empty() ? "" : " on " + toolchain)));
+  return passed == kernels.size();
+}
+
+std::vector<Subcommand> kernelsSubcommands() {
+  struct Options {
+    std::string name;
+    Strings patterns;
+    std::string as = "mlir";
+  };
+  auto options = std::make_shared<Options>();
+  OptionRow name = {"NAME", &options->name, "A kernel's name, Bazel label, file or symbol"};
+  return {
+      {"kernels list", "List TensorFlow's generated kernels", "gpurepro kernels list", {}, list},
+      {"kernels show",
+       "Print one kernel",
+       "gpurepro kernels show less_ui64_i1 --as ptx --arch sm_90",
+       {name, {"--as", &options->as, "mlir, dump, llvm, ptx, amdgcn, cuda or hip [mlir]"}},
+       [options](const Common &common) { return show(common, options->name, options->as); }},
+      {"kernels compile",
+       "Compile many kernels, and name those that fail",
+       "gpurepro kernels compile '*' --arch sm_90 --toolchain cuda@13.0",
+       {{"PATTERN", &options->patterns, "Names, or globs such as 'less_*'"}},
+       [options](const Common &common) { return compile(common, options->patterns); }},
+  };
+}
+
+} // namespace gpurepro::cli

@@ -1,0 +1,40 @@
+// Catalog kernels as jobs, one at a time or many at once.
+#pragma once
+
+#include "kernels/architecture.h"
+#include "kernels/catalog/catalog.h"
+#include "reproducer/replay/replay.h"
+
+namespace gpurepro {
+
+/// The file that holds the gpu.module in every job made from a kernel.
+constexpr const char *kernelFile = "kernel.mlir";
+
+/// True when releases of `family` compile for `arch`: LLVM's for both vendors, a vendor's for its
+/// own.
+bool compilesFor(Family family, const kernels::Architecture &arch);
+
+/// Compiles the kernels, in one module, on a toolchain whose name starts with `family`.
+/// `needsOf` the job tells what to fetch. For a name, see `kernels::selectKernels`.
+Job catalogJob(const std::vector<kernels::Kernel> &kernels, const Strings &archs, Family family);
+
+/// An outcome for each kernel, in order. Kernels share a job, which saves starting the compilers
+/// for each; a job that does not pass is halved until its kernels stand alone, so every outcome
+/// that is not a pass is that of `makeJob({kernel})`. A pass has its share of the job's time.
+Expected<std::vector<Outcome>>
+replayKernels(Session &session, const std::vector<kernels::Kernel> &kernels,
+              llvm::function_ref<Job(const std::vector<kernels::Kernel> &)> makeJob,
+              const Toolchain &toolchain, const RunOptions &options = {});
+
+/// `replayKernels` with `catalogJob`.
+Expected<std::vector<Outcome>> compileKernels(Session &session,
+                                              const std::vector<kernels::Kernel> &kernels,
+                                              const std::string &arch, const Toolchain &toolchain,
+                                              const RunOptions &options = {});
+
+/// The user's first toolchain, else the newest installed one of the vendor's that fills `needs`,
+/// else the vendor's latest.
+Expected<Toolchain> toolchainForKernels(Session &session, kernels::Platform platform,
+                                        const Roles &needs);
+
+} // namespace gpurepro
