@@ -14,3 +14,9 @@ set_source_files_properties(cli/main.cpp PROPERTIES
   COMPILE_DEFINITIONS GPUREPRO_VERSION="${PROJECT_VERSION}")
 add_dependencies(gpurepro gpurepro_helpers)
 install(TARGETS gpurepro)
+
+find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang)
+file(GLOB clang_worker_sources CONFIGURE_DEPENDS reduce/worker/*.cpp)
+gpurepro_helper(gpurepro-clang-worker ${clang_worker_sources} reduce/text/lists.cpp
+  reduce/text/patch.cpp reduce/text/statements.cpp reduce/text/tokens.cpp)
+target_link_libraries(gpurepro-clang-worker PRIVATE gpurepro_backends clang-cpp LLVM)

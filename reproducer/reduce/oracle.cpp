@@ -15,6 +15,12 @@ unsigned runsFor(double failureRate) {
   return std::ceil(std::min(mostRuns, std::log(0.1) / std::log1p(-std::max(failureRate, 0.01))));
 }
 
+/// Both come from one toolchain, so a crash that no longer names its pass is another crash.
+bool shows(const Outcome &outcome, const Signature &wanted) {
+  return judge(outcome, wanted) == Verdict::Reproduced &&
+         (!wanted.bare || wanted.pass.empty() == diagnose(outcome).root.pass.empty());
+}
+
 Strings otherErrorsOf(const Outcome &outcome) {
   Strings errors = diagnose(outcome).otherErrors;
   for (std::string &error : errors)
@@ -93,7 +99,7 @@ Expected<bool> Oracle::failsOnce(const Job &job, const std::stop_token &stop) {
   Outcome outcome =
       TRY(replay(reduction.session, job, request.bad,
                  {.freshness = Freshness::Fresh, .limits = limitsFor(job), .stop = stop}));
-  if (stop.stop_requested() || judge(outcome, request.signature) != Verdict::Reproduced)
+  if (stop.stop_requested() || !shows(outcome, request.signature))
     return false;
   {
     std::lock_guard guard(mutex);
@@ -115,10 +121,12 @@ Expected<bool> Oracle::scriptAccepts(const Job &job, const std::stop_token &stop
 }
 
 Expected<bool> Oracle::fails(const Job &candidate, const std::stop_token &stop) {
-  return remembered("bad" + digestOf(candidate), stop, [&]() -> Expected<bool> {
-    Job job = badBench ? TRY(badBench(candidate)) : candidate;
+  std::optional<Job> job = badBench ? TRY(badBench(candidate)) : candidate;
+  if (!job)
+    return false;
+  return remembered("bad" + digestOf(*job), stop, [&]() -> Expected<bool> {
     for (unsigned runs = runsFor(reduction.request.failureRate); runs > 0; --runs)
-      if (!stop.stop_requested() && TRY(failsOnce(job, stop)))
+      if (!stop.stop_requested() && TRY(failsOnce(*job, stop)))
         return true;
     return false;
   });
@@ -128,12 +136,15 @@ Expected<bool> Oracle::passes(const Job &candidate, const std::stop_token &stop)
   const ReduceRequest &request = reduction.request;
   if (!request.good || reduction.session.settings.testScript)
     return true;
-  return remembered("good" + digestOf(candidate), stop, [&]() -> Expected<bool> {
+  std::optional<Job> job = goodBench ? TRY(goodBench(candidate)) : candidate;
+  if (!job)
+    return false;
+  return remembered("good" + digestOf(*job), stop, [&]() -> Expected<bool> {
     ++reduction.tests;
-    Job job = goodBench ? TRY(goodBench(candidate)) : candidate;
-    return TRY(replay(reduction.session, job, *request.good,
-                      {.freshness = Freshness::Fresh, .limits = request.limits, .stop = stop}))
-        .passed();
+    Outcome outcome =
+        TRY(replay(reduction.session, *job, *request.good,
+                   {.freshness = Freshness::Fresh, .limits = request.limits, .stop = stop}));
+    return outcome.passed();
   });
 }
 

@@ -7,8 +7,9 @@
 
 namespace gpurepro {
 
-/// Turns a candidate into the job that is run for it. An empty one runs the candidate itself.
-using Bench = std::function<Expected<Job>(const Job &candidate)>;
+/// Turns a candidate into the job that is run for it, or none where it cannot be run. An empty
+/// bench runs the candidate itself.
+using Bench = std::function<Expected<std::optional<Job>>(const Job &candidate)>;
 
 /// Thread-safe, and asks no question twice.
 class Oracle {

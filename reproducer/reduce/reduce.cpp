@@ -5,6 +5,7 @@
 #include "reproducer/reduce/mlir_passes.h"
 #include "reproducer/reduce/ptx_passes.h"
 #include "reproducer/reduce/search.h"
+#include "reproducer/reduce/source/reduce_source.h"
 #include "reproducer/reduce/text/text_passes.h"
 #include "reproducer/replay/built_in.h"
 
@@ -13,7 +14,8 @@
 namespace gpurepro {
 namespace {
 
-Error reduceText(Search &search) {
+Error reduceText(Search &search, const Signature &hint) {
+  TRY(search.pick(hintedLine(search.best(), hint.file, hint.line)));
   Passes passes = {filePass()};
   for (const auto &[name, text] : search.best().files)
     if (!StringRef(text).contains('\0'))
@@ -23,16 +25,19 @@ Error reduceText(Search &search) {
 
 Error reduceInput(Reduction &reduction, Search &search) {
   std::string source = search.best().source;
+  const Signature &hint = reduction.request.signature;
   if (!search.best().files.contains(source))
     return Error::success();
   Path extension = Path(source).extension();
   if (extension == ".mlir")
     return search.runToEnd(mlirPasses(reduction.session.workers, source)).takeError();
   if (extension == ".ptx") {
-    TRY(search.pick(TRY(ptxShortcuts(search.best(), reduction.request.signature))));
+    TRY(search.pick(TRY(ptxShortcuts(search.best(), hint))));
     return search.runToEnd(ptxPasses()).takeError();
   }
-  return reduceText(search);
+  if (isSourceJob(search.best()) && TRY(reduceSource(reduction, search, Testing::WholeCommand)))
+    return Error::success();
+  return reduceText(search, hint);
 }
 
 /// A script runs commands of its own, and those of a built-in role say only what the log said.
@@ -40,6 +45,20 @@ bool commandsMatter(const Reduction &reduction) {
   return !reduction.session.settings.testScript &&
          llvm::none_of(reduction.request.job.commands,
                        [](const Command &command) { return findBuiltInRole(command.role); });
+}
+
+Error reduceCommandAndInput(Reduction &reduction, Search &search) {
+  if (!commandsMatter(reduction))
+    return reduceInput(reduction, search);
+  // Finding the failing architecture takes whole builds, and the first one nearly always fails.
+  bool isSource = isSourceJob(search.best());
+  if (isSource && TRY(reduceSource(reduction, search, Testing::FailingStage)))
+    return Error::success();
+  if (TRY(search.runOnce(architecturePasses())) && isSource &&
+      TRY(reduceSource(reduction, search, Testing::FailingStage)))
+    return Error::success();
+  TRY(reduceInput(reduction, search));
+  return search.runOnce(flagPasses()).takeError();
 }
 
 } // namespace
@@ -58,13 +77,10 @@ Expected<Reduced> reduce(Session &session, const ReduceRequest &request) {
     return true;
   });
 
-  if (commandsMatter(reduction)) {
-    TRY(search.run(commandPass()));
-    TRY(search.runOnce(architecturePasses()));
-  }
-  TRY(reduceInput(reduction, search));
+  oracle.trust(request.job);
   if (commandsMatter(reduction))
-    TRY(search.runOnce(flagPasses()));
+    TRY(search.run(commandPass()));
+  TRY(reduceCommandAndInput(reduction, search));
   return Reduced{search.best(), !reduction.cutShort, reduction.tests};
 }
 

@@ -45,7 +45,7 @@ public:
       if (trials[move].success)
         won.push_back(move);
       else
-        fates[move] = Fate::Failed;
+        fates[move] = trials[move].wellFormed ? Fate::Failed : Fate::IllFormed;
     }
     return won;
   }
@@ -55,6 +55,7 @@ public:
 private:
   struct Trial {
     bool done = false;
+    bool wellFormed = false;
     std::optional<Job> success;
     std::optional<std::stop_source> running;
   };
@@ -66,6 +67,7 @@ private:
 
   Error test(size_t move, const std::stop_token &stop) {
     std::optional<Job> job = TRY(search.candidate(menu, joined(made, moves[move])));
+    trials[move].wellFormed = job.has_value();
     if (job && !TRY(search.oracle.fails(*job, stop)))
       job.reset();
     search.showProgress();
@@ -192,21 +194,30 @@ Expected<bool> Search::runRanked(const Pass &pass) {
   bool changed = false;
   while (TRY(pick(TRY(pass.offer(current)))))
     changed = true;
-  failedKeys.clear();
+  illFormed.clear();
   return changed;
+}
+
+// What failed seldom succeeds until much else has changed.
+bool Search::isWorthTrying(uint64_t key) const {
+  auto failure = failures.find(key);
+  return !illFormed.contains(key) &&
+         (failure == failures.end() || 3 * tokens < 2 * failure->second);
 }
 
 Expected<bool> Search::pick(const Menu &menu) {
   std::vector<Choice> moves;
   for (size_t edit = 0; edit < menu.count; ++edit)
-    if (menu.keys.empty() || !failedKeys.contains(menu.keys[edit]))
+    if (menu.keys.empty() || isWorthTrying(menu.keys[edit]))
       moves.push_back({edit});
   Choice made;
   while (made.empty() && !moves.empty() && !reduction.outOfTime()) {
     std::vector<Fate> fates = TRY(step(menu, made, moves));
     for (auto [move, fate] : llvm::zip(moves, fates))
       if (fate == Fate::Failed && !menu.keys.empty())
-        failedKeys.insert(menu.keys[move[0]]);
+        failures[menu.keys[move[0]]] = tokens;
+      else if (fate == Fate::IllFormed && !menu.keys.empty())
+        illFormed.insert(menu.keys[move[0]]);
     keepUntried(moves, fates);
   }
   return !made.empty();

@@ -9,9 +9,8 @@
 #include "reproducer/reduce/oracle.h"
 #include "reproducer/reduce/pass.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
-
-#include <unordered_set>
 
 namespace gpurepro {
 
@@ -26,6 +25,8 @@ public:
   const Job &best() const { return current; }
   /// Goes on from another job that shows the failure.
   void restart(Job job);
+  /// Goes on from `job` if it shows the failure.
+  Expected<bool> accept(const Job &job);
   /// These three say whether the job changed.
   Expected<bool> run(const Pass &pass);
   Expected<bool> runOnce(const Passes &passes);
@@ -36,7 +37,7 @@ public:
 
 private:
   class Round;
-  enum class Fate { Untried, Failed, Taken };
+  enum class Fate { Untried, IllFormed, Failed, Taken };
 
   Expected<bool> runChunks(const Menu &menu);
   Expected<bool> runRanked(const Pass &pass);
@@ -44,7 +45,7 @@ private:
   Expected<std::vector<Fate>> step(const Menu &menu, Choice &made, llvm::ArrayRef<Choice> moves);
   static void keepUntried(std::vector<Choice> &moves, const std::vector<Fate> &fates);
   Expected<std::optional<Job>> candidate(const Menu &menu, const Choice &choice) const;
-  Expected<bool> accept(const Job &job);
+  bool isWorthTrying(uint64_t key) const;
   void showProgress();
 
   Reduction &reduction;
@@ -54,8 +55,10 @@ private:
   size_t tokens = 0;
   /// Some edits grow the text, so nothing else rules out a cycle.
   llvm::StringSet<> visited;
-  /// The edits that failed in this run of a ranked pass.
-  std::unordered_set<uint64_t> failedKeys;
+  /// The edits that were ill-formed in this run of a pass.
+  llvm::DenseSet<uint64_t> illFormed;
+  /// The edits that failed a test, with the size of the job then.
+  llvm::DenseMap<uint64_t, size_t> failures;
 };
 
 } // namespace gpurepro

@@ -1,5 +1,7 @@
 #include "reproducer/reduce/text/edit.h"
 
+#include "reproducer/reduce/text/tokens.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/xxhash.h"
 
@@ -14,47 +16,29 @@ bool overlap(const Edit &first, const Edit &second) {
   });
 }
 
-/// What the edit replaces and with what, and enough of what precedes it to tell twins apart.
+/// Goes by the text around the ends of each patch, so an edit keeps its key when the inside of what
+/// it replaces changes: emptying a function is not worth a new test after each of its statements.
 uint64_t keyOf(StringRef text, const Edit &edit) {
-  constexpr size_t context = 6;
+  constexpr size_t context = 16;
   uint64_t key = 0;
   for (const Patch &patch : edit)
-    for (StringRef part : {text.take_front(patch.begin).rtrim().take_back(context),
-                           text.slice(patch.begin, patch.end), StringRef(patch.text)})
+    for (StringRef part : {text.take_front(patch.begin).rtrim().take_back(context / 8),
+                           text.slice(patch.begin, patch.end).ltrim().take_front(context),
+                           text.substr(patch.end).ltrim().take_front(context / 4),
+                           StringRef(patch.text).take_front(2 * context)})
       key = key * 31 + llvm::xxh3_64bits(part);
   return key;
 }
 
-ptrdiff_t savingOf(const Edit &edit) {
+ptrdiff_t savingOf(const Tokens &tokens, const Edit &edit) {
   ptrdiff_t saving = 0;
   for (const Patch &patch : edit)
-    saving += static_cast<ptrdiff_t>(patch.end - patch.begin - patch.text.size());
+    saving += static_cast<ptrdiff_t>(tokens.indexAt(patch.end) - tokens.indexAt(patch.begin) -
+                                     Tokens(patch.text).size());
   return saving;
 }
 
 } // namespace
-
-std::string patched(StringRef text, Edit patches) {
-  llvm::stable_sort(patches, [](const Patch &one, const Patch &other) {
-    if (one.begin != other.begin)
-      return one.begin < other.begin;
-    bool inserts = one.begin == one.end;
-    return inserts != (other.begin == other.end) ? inserts : one.end > other.end;
-  });
-  std::string result;
-  size_t done = 0;
-  for (const Patch &patch : patches) {
-    if (patch.begin < done) {
-      if (patch.text.empty())
-        done = std::max(done, patch.end);
-      continue;
-    }
-    result += text.slice(done, patch.begin);
-    result += patch.text;
-    done = patch.end;
-  }
-  return result += text.substr(done);
-}
 
 Menu menuOf(const Job &job, const std::string &file, std::vector<Edit> edits) {
   auto base = std::make_shared<const Job>(job);
@@ -74,9 +58,16 @@ Menu menuOf(const Job &job, const std::string &file, std::vector<Edit> edits) {
   return menu;
 }
 
-void rankBySaving(std::vector<Edit> &edits) {
-  llvm::stable_sort(
-      edits, [](const Edit &one, const Edit &other) { return savingOf(one) > savingOf(other); });
+void rankBySaving(StringRef text, std::vector<Edit> &edits) {
+  Tokens tokens(text);
+  std::multimap<ptrdiff_t, Edit, std::greater<>> ranked;
+  for (Edit &edit : edits) {
+    ptrdiff_t saving = savingOf(tokens, edit);
+    ranked.emplace(saving, std::move(edit));
+  }
+  edits.clear();
+  for (auto &[saving, edit] : ranked)
+    edits.push_back(std::move(edit));
 }
 
 } // namespace gpurepro

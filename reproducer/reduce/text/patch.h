@@ -1,5 +1,6 @@
-// Edits of text. The Clang worker makes them too, so this header needs no library.
 #pragma once
+
+#include "llvm/ADT/StringRef.h"
 
 #include <string>
 #include <vector>
@@ -22,5 +23,8 @@ struct Patch {
 
 /// Patches that only make sense together.
 using Edit = std::vector<Patch>;
+
+/// Of patches that overlap, the one that begins first wins, and then the longer one.
+std::string patched(llvm::StringRef text, Edit patches);
 
 } // namespace gpurepro

@@ -1,6 +1,7 @@
 #include "reproducer/reduce/text/text_passes.h"
 
 #include "reproducer/reduce/text/edit.h"
+#include "reproducer/reduce/text/statements.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -11,39 +12,17 @@ Patch removal(const Tokens &tokens, size_t first, size_t last) {
   return {tokens.at(first).begin, tokens.at(last).end};
 }
 
-/// The statements and declarations at every depth: what ends in `;` or in a block.
-std::vector<Edit> statementRemovals(const Tokens &tokens) {
-  std::vector<Edit> edits;
-  auto addBetween = [&](size_t first, size_t end) {
-    for (size_t index = first; index < end; index = tokens.next(index)) {
-      size_t last = tokens.next(index) - 1;
-      if (tokens[last] == ";" || (tokens[last] == "}" && tokens[last + 1] != ";") ||
-          tokens.is(last, TokenKind::Directive))
-        edits.push_back({removal(tokens, std::exchange(first, last + 1), last)});
-    }
-  };
-  addBetween(0, tokens.size());
-  for (size_t index = 0; index < tokens.size(); ++index)
-    if (tokens.opens(index) && tokens[index] == "{")
-      addBetween(index + 1, tokens.at(index).partner);
-  return edits;
-}
-
 } // namespace
 
 std::vector<Edit> listItemRemovals(const Tokens &tokens) {
   std::vector<Edit> edits;
   for (size_t open = 0; open < tokens.size(); ++open) {
-    if (!tokens.opens(open) || tokens[open] != "(")
-      continue;
-    size_t close = tokens.at(open).partner;
-    for (size_t first = open + 1, index = first; first < close; index = tokens.next(index)) {
-      if (index < close && tokens[index] != ",")
-        continue;
-      bool takesCommaBefore = index == close && first > open + 1;
-      edits.push_back({removal(tokens, first - takesCommaBefore, std::min(index, close - 1))});
-      first = index + 1;
-    }
+    std::optional<size_t> close =
+        tokens.opens(open) ? tokens.at(open).partner : closingAngle(tokens, open);
+    std::vector<Run> items = close ? itemsBetween(tokens, open, *close) : std::vector<Run>();
+    if (items.size() > 1 || tokens[open] == "(")
+      for (size_t index = 0; index < items.size(); ++index)
+        edits.push_back({itemRemoval(tokens, items, index)});
   }
   return edits;
 }
@@ -71,8 +50,20 @@ std::vector<Edit> tokenRemovals(const Tokens &tokens, size_t longest) {
     for (size_t index = first, length = 0;
          length < longest && index < tokens.size() && tokens.at(index).partner >= index;
          index = tokens.next(index), ++length)
-      edits.push_back({removal(tokens, first, tokens.next(index) - 1)});
+      if (tokens[tokens.next(index)] != ";" || !StringRef(";{}").contains(tokens[first - 1]))
+        edits.push_back({replacing(tokens, {first, tokens.next(index)}, " ")});
   return edits;
+}
+
+Menu hintedLine(const Job &job, const std::string &file, unsigned line) {
+  Strings texts = {""};
+  if (auto found = job.files.find(Path(file).lexically_normal()); found != job.files.end()) {
+    StringRef text = found->second;
+    texts.push_back(text.substr(offsetOfLine(text, line)).split('\n').first.trim().str() + "\n");
+  }
+  return alternatives(texts.size(), [job, texts](size_t index) -> Expected<std::optional<Job>> {
+    return withText(job, job.source, texts[index]);
+  });
 }
 
 Pass linePass(const std::string &file) {
@@ -95,7 +86,7 @@ Passes textPasses(const std::string &file) {
               if (!job.files.contains(file))
                 return Menu();
               std::vector<Edit> edits = editsOf(Tokens(job.files.at(file)));
-              rankBySaving(edits);
+              rankBySaving(job.files.at(file), edits);
               return menuOf(job, file, std::move(edits));
             }};
   };

@@ -2,6 +2,8 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <algorithm>
+
 namespace gpurepro {
 namespace {
 
@@ -109,6 +111,10 @@ void Tokens::matchBrackets() {
       open.pop_back();
     }
   }
+}
+
+size_t Tokens::indexAt(size_t offset) const {
+  return std::ranges::upper_bound(tokens, offset, {}, &Token::end) - tokens.begin();
 }
 
 size_t offsetOfLine(StringRef text, unsigned number) {

@@ -39,12 +39,17 @@ public:
   bool is(size_t index, TokenKind kind) const { return index < size() && at(index).kind == kind; }
   bool isWord(size_t index) const { return is(index, TokenKind::Word); }
   bool opens(size_t index) const { return index < size() && at(index).partner > index; }
+  bool touchesNext(size_t index) const {
+    return index + 1 < size() && at(index).end == at(index + 1).begin;
+  }
   /// The index after this token, or after the group that it opens.
   size_t next(size_t index) const { return opens(index) ? at(index).partner + 1 : index + 1; }
   /// The text of the tokens from `first` up to `last`, which is not among them.
   StringRef slice(size_t first, size_t last) const {
     return first < last ? source.slice(at(first).begin, at(last - 1).end) : "";
   }
+  /// The first token that ends after `offset`.
+  size_t indexAt(size_t offset) const;
 
 private:
   void matchBrackets();

@@ -1,0 +1,239 @@
+#include "reproducer/reduce/source/reduce_source.h"
+
+#include "backends/flags/options.h"
+#include "backends/llvm/clang.h"
+#include "backends/support/parallel.h"
+#include "reproducer/reduce/command_passes.h"
+#include "reproducer/reduce/source/source_passes.h"
+#include "reproducer/reduce/source/stages.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpurepro {
+namespace {
+
+using Candidate = Expected<std::optional<Job>>;
+
+const std::string &textOf(const Job &job) { return job.files.at(job.source); }
+
+/// One with machine code where there is one, since that runs every stage.
+Job withFirstArchitecture(Job job) {
+  Command &command = job.commands.front();
+  Strings archs = architecturesOf(command);
+  std::ranges::stable_partition(archs,
+                                [](StringRef arch) { return !arch.starts_with("compute_"); });
+  if (archs.size() > 1)
+    command = keepArchitectures(command, {archs.front()});
+  return job;
+}
+
+/// The preprocessor has already put the project's `-include` files into its text.
+Command withoutProjectIncludes(const Job &job) {
+  std::vector<Option> options = parseOptions(job.commands.front());
+  std::erase_if(options, [&](const Option &option) {
+    return option.kind == FlagKind::IncludeFile && llvm::any_of(job.files, [&](const auto &file) {
+             return Path(file.first).filename() == Path(option.value).filename();
+           });
+  });
+  return makeCommand(job.commands.front().role, options);
+}
+
+Job withIncludes(const Job &job, const Strings &includes, const std::string &text) {
+  return withText(job, job.source,
+                  includes.empty() ? text : llvm::join(includes, "\n") + "\n\n" + text);
+}
+
+/// The same text for candidates that differ only in layout, so that they share one test.
+std::string respaced(StringRef text) {
+  Tokens tokens(text);
+  std::string result;
+  for (size_t index = 0; index < tokens.size(); ++index) {
+    StringRef token = tokens[index];
+    bool endsLine = token == ";" || token == "}" || tokens.is(index, TokenKind::Directive) ||
+                    tokens.is(index + 1, TokenKind::Directive);
+    // `+=` and `L"wide"` are two tokens here, and one to the compiler.
+    bool isPartOfOne = tokens.touchesNext(index) && !StringRef("()[]{};,").contains(token) &&
+                       !StringRef("()[]{};,").contains(tokens[index + 1]) &&
+                       tokens.is(index, TokenKind::Mark) == tokens.is(index + 1, TokenKind::Mark);
+    result += token;
+    result += endsLine ? "\n" : isPartOfOne ? "" : " ";
+  }
+  return result;
+}
+
+/// One toolchain's view of the source.
+struct Side {
+  Stages stages;
+  std::unique_ptr<Preprocessed> source;
+
+  Candidate stageOf(const Job &job) {
+    return stages.compile(job, source->preludeFor(textOf(job)) + respaced(textOf(job)));
+  }
+};
+
+class SourceReducer {
+public:
+  SourceReducer(Reduction &reduction, Search &confirmed, Testing testing)
+      : reduction(reduction), request(reduction.request), confirmed(confirmed), testing(testing),
+        start(confirmed.best()),
+        bad{Stages(reduction.session, request.bad, request.signature.stage)},
+        good{Stages(reduction.session, request.good ? *request.good : request.bad,
+                    request.signature.stage)} {}
+
+  Expected<bool> run() {
+    if (!TRY(preprocess()))
+      return false;
+    // What an error complains of may be declared only in the good toolchain's headers.
+    bool readsGood = good.source && request.signature.kind == FailureKind::Error;
+    library = readsGood ? good.source.get() : bad.source.get();
+    passes.emplace(reduction.session.workers, *library,
+                   start.commands.front().role != Role::Nvcc &&
+                       languageOf(start.commands.front()) == GpuLanguage::Hip,
+                   request.signature, *bad.source);
+    Job whole = {
+        {withoutProjectIncludes(start)}, start.source, {{start.source, bad.source->project()}}};
+    if (testing == Testing::FailingStage)
+      whole = withFirstArchitecture(std::move(whole));
+
+    Oracle model = makeModel();
+    Search search(reduction, model, whole, std::bind_front(&SourceReducer::record, this));
+    if (!TRY(search.pick(passes->shortcuts(whole))) &&
+        !TRY(search.pick(TRY(passes->probes(whole)))) && !TRY(search.accept(whole)))
+      return false;
+    do
+      TRY(shrink(search));
+    while (!TRY(confirm(search.best())) && TRY(backUp(search)));
+    if (history.empty())
+      return false;
+    TRY(dropIncludes(search.best()));
+    if (countTokens(confirmed.best()) > countTokens(start))
+      TRY(confirmed.accept(start));
+    return true;
+  }
+
+private:
+  Expected<bool> preprocess() {
+    Job job = withFirstArchitecture(start);
+    if (testing == Testing::FailingStage && !TRY(bad.stages.compile(job, "")))
+      return false;
+    TRY(forEachIndex(request.good ? 2 : 1, reduction.session.settings.jobs,
+                     [&](size_t index) -> Error {
+                       Side &side = index == 0 ? bad : good;
+                       side.source = TRY(side.stages.preprocess(job));
+                       return Error::success();
+                     }));
+    return bad.source && (good.source || !request.good);
+  }
+
+  Oracle makeModel() {
+    if (testing == Testing::FailingStage)
+      return Oracle(reduction, std::bind_front(&Side::stageOf, &bad),
+                    std::bind_front(&Side::stageOf, &good), Oracle::Pace::Quick);
+    Bench real = [this](const Job &job) -> Candidate {
+      return withIncludes(job, library->includesFor(textOf(job)), textOf(job));
+    };
+    return Oracle(reduction, real, real);
+  }
+
+  Error shrink(Search &search) {
+    TRY(search.runToEnd(passes->all()));
+    if (testing == Testing::FailingStage)
+      TRY(search.runOnce(flagPasses()));
+    return Error::success();
+  }
+
+  /// Whether the real driver agrees with the model. If so, that is the result so far.
+  Expected<bool> confirm(const Job &job) {
+    std::string text = TRY(passes->formatted(textOf(job)));
+    Strings includes = library->includesFor(text);
+    Stopwatch stopwatch;
+    bool agrees = TRY(confirmed.accept(withIncludes(job, includes, text))) ||
+                  TRY(confirmed.accept(withIncludes(job, library->includes(), text)));
+    nextSave = reduction.clock.seconds() + std::max(saveInterval, 10 * stopwatch.seconds());
+    return agrees;
+  }
+
+  Expected<bool> record(const Job &job) {
+    // A save that comes by the clock decides nothing, or the result would depend on the clock.
+    if ((isStrict || reduction.clock.seconds() > nextSave) && !TRY(confirm(job)) && isStrict)
+      return false;
+    history.push_back(job);
+    return true;
+  }
+
+  /// Goes back to the last step that the real driver confirms, and asks it at every step from then
+  /// on. False where there is none.
+  Expected<bool> backUp(Search &search) {
+    size_t agreed = 0;
+    for (size_t refuted = history.size() - 1; agreed < refuted;) {
+      size_t middle = (agreed + refuted) / 2;
+      if (TRY(confirm(history[middle])))
+        agreed = middle + 1;
+      else
+        refuted = middle;
+    }
+    history.resize(agreed);
+    isStrict = true;
+    if (agreed > 0)
+      search.restart(history.back());
+    return agreed > 0;
+  }
+
+  /// Names over-approximate which includes are needed.
+  Error dropIncludes(const Job &reduced) {
+    std::string text = TRY(passes->formatted(textOf(reduced)));
+    Strings kernelNeeds =
+        library->includesFor(StringRef(text).contains("__global__") ? "__global__" : "");
+    Strings present, optional;
+    for (const std::string &line : library->includes())
+      if (StringRef(textOf(confirmed.best())).contains(line))
+        (llvm::is_contained(kernelNeeds, line) ? present : optional).push_back(line);
+    Menu menu = {optional.size(), [=](const Choice &dropped) -> Candidate {
+                   Strings kept = present;
+                   for (auto [index, line] : llvm::enumerate(optional))
+                     if (!llvm::is_contained(dropped, index))
+                       kept.push_back(line);
+                   return withIncludes(reduced, kept, text);
+                 }};
+    return confirmed.run({Order::Chunks, [&](const Job &) { return menu; }}).takeError();
+  }
+
+  static constexpr double saveInterval = 10;
+
+  Reduction &reduction;
+  const ReduceRequest &request;
+  Search &confirmed;
+  Testing testing;
+  const Job start;
+  Side bad;
+  Side good;
+  const Preprocessed *library = nullptr;
+  std::optional<SourcePasses> passes;
+  /// The steps that the model accepted.
+  std::vector<Job> history;
+  bool isStrict = false;
+  double nextSave = reduction.clock.seconds() + saveInterval;
+};
+
+} // namespace
+
+bool isSourceJob(const Job &job) {
+  static const Strings others = {".ll", ".bc", ".ptx", ".s", ".o", ".a", ".cubin", ".mlir"};
+  return job.commands.size() == 1 && job.files.contains(job.source) &&
+         llvm::is_contained({Role::Nvcc, Role::Hipcc, Role::Clang}, job.commands.front().role) &&
+         !llvm::is_contained(others, Path(job.source).extension());
+}
+
+Expected<bool> reduceSource(Reduction &reduction, Search &confirmed, Testing testing) {
+  // These stages do not look inside a source, so theirs is likely a failure of the flags alone.
+  const Job &job = confirmed.best();
+  if (testing == Testing::WholeCommand &&
+      llvm::is_contained({Stage::Driver, Stage::Fatbinary, Stage::Bundler},
+                         reduction.request.signature.stage) &&
+      TRY(confirmed.accept({job.commands, job.source, {{job.source, ""}}})))
+    return true;
+  return SourceReducer(reduction, confirmed, testing).run();
+}
+
+} // namespace gpurepro

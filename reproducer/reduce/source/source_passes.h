@@ -1,0 +1,42 @@
+// The passes over CUDA and HIP. They work on a job whose one file is a project's preprocessed text.
+#pragma once
+
+#include "reproducer/diagnostics/signature.h"
+#include "reproducer/reduce/pass.h"
+#include "reproducer/reduce/source/preprocessed.h"
+#include "reproducer/reduce/source/syntax.h"
+
+namespace gpurepro {
+
+class SourcePasses {
+public:
+  /// `library` is what Clang reads the text against. `hint` points into `origin`.
+  SourcePasses(Workers &workers, const Preprocessed &library, bool isHip, const Signature &hint,
+               const Preprocessed &origin);
+
+  /// Cuts that need no parse: to a name that the diagnostic quotes, to the declaration that it
+  /// points at, or to the kernels.
+  Menu shortcuts(const Job &job) const;
+  Expected<Menu> probes(const Job &job) const;
+  /// From the largest edits to the smallest.
+  Passes all() const;
+  Expected<std::string> formatted(const std::string &text) const;
+
+private:
+  Expected<Parsed> parse(const std::string &text, Wanted wanted) const;
+  /// Refuses, without a test, a candidate that has an error which `known` lacks.
+  Menu wellFormed(Menu menu, Strings known) const;
+  Expected<Menu> roots(const Job &job) const;
+  Expected<Menu> structure(const Job &job) const;
+  Expected<Menu> details(const Job &job) const;
+  std::optional<size_t> hintIn(StringRef text) const;
+
+  Workers &workers;
+  const Preprocessed &library;
+  bool isHip;
+  std::string message;
+  /// The text of the line that the diagnostic points at, which finds it again after a cut.
+  std::string hintLine;
+};
+
+} // namespace gpurepro

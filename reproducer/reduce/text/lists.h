@@ -1,0 +1,28 @@
+// Comma-separated lists and C++'s angle brackets, on tokens alone.
+#pragma once
+
+#include "reproducer/reduce/text/patch.h"
+#include "reproducer/reduce/text/tokens.h"
+
+#include <optional>
+
+namespace gpurepro {
+
+/// The tokens from `first` up to `end`, which is not among them.
+struct Run {
+  size_t first = 0;
+  size_t end = 0;
+};
+
+Patch replacing(const Tokens &tokens, Run run, std::string text = "");
+
+/// The `>` that closes the `<` at `open`, where that looks like a list of template arguments.
+std::optional<size_t> closingAngle(const Tokens &tokens, size_t open);
+
+/// The items between the brackets at `open` and `close`.
+std::vector<Run> itemsBetween(const Tokens &tokens, size_t open, size_t close);
+
+/// Removes an item and one of the commas beside it.
+Patch itemRemoval(const Tokens &tokens, const std::vector<Run> &items, size_t index);
+
+} // namespace gpurepro

@@ -1,0 +1,11 @@
+// Free of Clang, so that the table compiles quickly.
+#pragma once
+
+#include "reproducer/reduce/source/syntax.h"
+
+namespace gpurepro {
+
+Expected<Parsed> answerParse(const ParseRequest &request);
+Expected<std::string> answerFormat(const FormatRequest &request);
+
+} // namespace gpurepro
