@@ -71,8 +71,8 @@ std::string devicePipeline(const Architecture &arch) {
   std::string toDevice = arch.platform == Platform::Rocm
                              ? "convert-gpu-to-rocdl{chipset=" + arch.processor + "}"
                              : "convert-gpu-to-nvvm{index-bitwidth=32}";
-  return "gpu.module(convert-complex-to-standard,convert-scf-to-cf," + toDevice +
-         ",reconcile-unrealized-casts,canonicalize)";
+  return "builtin.module(gpu.module(convert-complex-to-standard,convert-scf-to-cf," + toDevice +
+         ",reconcile-unrealized-casts,canonicalize))";
 }
 
 std::string libraryControls(const Architecture &arch) {

@@ -8,3 +8,5 @@ set_source_files_properties(support/harness.cpp PROPERTIES
   COMPILE_DEFINITIONS GPUREPRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(gpurepro-tests gpurepro)
 gtest_discover_tests(gpurepro-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)
+
+add_subdirectory(programs/driver)

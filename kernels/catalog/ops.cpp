@@ -122,7 +122,8 @@ Ops comparisons() { return {
   {"is_finite", One, {"F", "", ""}, 256, Four, {
     FORMULA(Floats, exact, "%r = math.isfinite %x", isfinite(x))}, Result::Bool},
   {"is_inf", One, {"F", "", ""}, 256, Four, {
-    FORMULA(Floats, exact, "%r = math.isinf %x", isinf(x))}, Result::Bool},
+    FORMULA(Floats, exact, "%infinity = arith.divf %one, %zero; %size = math.absf %x;"
+      "%r = arith.cmpf oeq, %size, %infinity", isinf(x))}, Result::Bool},
   {"is_nan", One, {"F", "", ""}, 256, Four, {
     FORMULA(Floats, exact, "%r = arith.cmpf une, %x, %x", x != x)}, Result::Bool},
 };}
@@ -169,7 +170,9 @@ Ops products() { return {
       composite, "%log = complex.log %y; %r = complex.mul %x, %log", x * log(y))}},
   {"xlog1py", Two, {"", "", "F C"}, 1024, FourUnlessComplex, {
     UNLESS_ZERO(x, library, "%log = math.log1p %y; %r = arith.mulf %x, %log",
-      composite, "%log = complex.log1p %y; %r = complex.mul %x, %log", x * log1p(y))}},
+      // MLIR 22's complex.log1p gives 0 at its pole.
+      composite, "%sum = complex.add %one, %y; %log = complex.log %sum; %r = complex.mul %x, %log",
+      x * log1p(y))}},
   {"square", One, {"", "", "F i8 i16 i64 U"}, 1024, Four, {
     FORMULA(Floats, exact, "%r = arith.mulf %x, %x", x * x),
     FORMULA(Integers, exact, "%r = arith.muli %x, %x", U(x) * U(x))}},

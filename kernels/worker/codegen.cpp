@@ -141,8 +141,10 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 Expected<std::string> generateCode(llvm::Module &module, const Architecture &arch,
                                    const LowerRequest &request) {
   module.setTargetTriple(llvm::Triple(arch.triple()));
-  if (request.emit == Emit::PortableIr)
+  if (request.emit == Emit::PortableIr) {
+    expandNewerIntrinsics(module);
     return printPortably(module);
+  }
   std::string features =
       arch.platform == Platform::Cuda ? TRY(ptxFeature(arch, request.ptxVersion)) : arch.features;
   llvm::TargetMachine *machine = TRY(machineFor(arch, features));

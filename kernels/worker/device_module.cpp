@@ -27,7 +27,7 @@ Expected<DeviceModule> readDeviceModule(StringRef text, const Architecture &arch
     return unavailable("the input holds " + counted(modules.size(), "gpu.module") + ", not one");
   device.module = modules.front();
   if (!operationsNamed(device.module, "gpu.func").empty())
-    TRY(runPipeline(*device.owner, "builtin.module(" + devicePipeline(arch) + ")"));
+    TRY(runPipeline(*device.owner, devicePipeline(arch)));
   device.retargeted = TRY(retarget(device.module, arch.platform));
   return device;
 }

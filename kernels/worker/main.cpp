@@ -6,6 +6,8 @@ int main() {
   using namespace gpurepro::kernels;
   return gpurepro::serve({
       answerLower,
+      answerInspect,
+      answerRunOnCpu,
       answerEditMlir,
       answerIntrinsicCall,
   });

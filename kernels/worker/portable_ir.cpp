@@ -1,10 +1,45 @@
 #include "kernels/worker/codegen.h"
 
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 namespace gpurepro::kernels {
+
+namespace {
+
+/// Which zero `maximum` gives for two of unlike sign is lost, and no comparison here tells them
+/// apart.
+llvm::Value *expand(llvm::CallBase &call) {
+  llvm::IRBuilder<> builder(&call);
+  llvm::Value *x = call.getArgOperand(0);
+  if (call.getIntrinsicID() == llvm::Intrinsic::roundeven)
+    return builder.CreateUnaryIntrinsic(llvm::Intrinsic::rint, x);
+  llvm::Value *y = call.getArgOperand(1);
+  llvm::Value *number = call.getIntrinsicID() == llvm::Intrinsic::maximum
+                            ? builder.CreateMaxNum(x, y)
+                            : builder.CreateMinNum(x, y);
+  llvm::Value *unordered = builder.CreateFCmpUNO(x, y);
+  return builder.CreateSelect(unordered, builder.CreateFAdd(x, y), number);
+}
+
+} // namespace
+
+void expandNewerIntrinsics(llvm::Module &module) {
+  namespace id = llvm::Intrinsic;
+  for (llvm::Function &function : llvm::make_early_inc_range(module)) {
+    if (!llvm::is_contained<id::ID>({id::roundeven, id::maximum, id::minimum},
+                                    function.getIntrinsicID()))
+      continue;
+    for (llvm::User *user : llvm::make_early_inc_range(function.users())) {
+      auto *call = llvm::cast<llvm::CallBase>(user);
+      call->replaceAllUsesWith(expand(*call));
+      call->eraseFromParent();
+    }
+    function.eraseFromParent();
+  }
+}
 
 std::string printPortably(llvm::Module &module) {
   module.setDataLayout("");

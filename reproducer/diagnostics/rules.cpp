@@ -22,6 +22,7 @@ const PatternTable<Rule> &ruleTable() {
     {"error|Error|ERROR|fault|Assert", R"(^\d* *\| |^(?:case|#\s*(?:define|if)|//|\[ +(?:RUN|OK) +\]) )", {Nothing}},
     {"Pipeline failed while", R"((?:)" + place + R"(note: )?(?P<message>Pipeline failed while executing \[.*?\])(?:: repro|$))",
      {Summary, Error, Stage::Mlir}},
+    {"launch: error: ", "^launch: error: ", {Cause, Runtime, Stage::Launch}},
     {"warning|note:|remark", R"(^\S*(?:[:)] ?|ptxas |nvlink |nvcc )(?:warning|note|remark)(?: #[\w-]+| C\d+)? *: )", {Nothing}},
 
     // Who was running.

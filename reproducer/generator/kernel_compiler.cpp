@@ -42,6 +42,15 @@ struct Compilation {
         output);
   }
 
+  /// The passes need a `module` round the gpu.module, and mlir-translate skips what is nested.
+  Error translateInnerModule(const std::string &lowered, const std::string &ir) {
+    std::string text = TRY(readFile(workspace.folder / lowered));
+    StringRef inner = StringRef(text).split('\n').second.rsplit('}').first;
+    TRY(writeFiles(workspace.folder, {{file(".device.mlir"), inner.str()}}));
+    return run(Role::MlirTranslate,
+               {"--no-implicit-module", "--mlir-to-llvmir", file(".device.mlir"), "-o", ir});
+  }
+
   /// A dump may need retargeting, which only the worker does; an older MLIR may lack an operation.
   Error translate(const std::string &ir) {
     static const LazyRE2 tooOld = {"is unknown|no such option|not refer to a registered pass"};
@@ -49,12 +58,12 @@ struct Compilation {
         StringRef(mlir).contains("gpu.func")) {
       Outcome before = outcome;
       TRY(writeFiles(workspace.folder, {{file(".mlir"), mlir}}));
-      TRY(run(Role::MlirOpt,
-              {"--no-implicit-module", "--pass-pipeline=" + kernels::devicePipeline(arch),
-               file(".mlir"), "-o", file(".device.mlir")}));
-      if (outcome.status.ok() || !occurs(outcome.output, *tooOld))
-        return run(Role::MlirTranslate,
-                   {"--no-implicit-module", "--mlir-to-llvmir", file(".device.mlir"), "-o", ir});
+      TRY(run(Role::MlirOpt, {"--pass-pipeline=" + kernels::devicePipeline(arch), file(".mlir"),
+                              "-o", file(".lowered.mlir")}));
+      if (outcome.status.ok())
+        return translateInnerModule(file(".lowered.mlir"), ir);
+      if (!occurs(outcome.output, *tooOld))
+        return Error::success();
       outcome = before;
     }
     return lowerInWorker(Emit::PortableIr, ir, "LLVM IR");

@@ -21,13 +21,17 @@ Error checkArguments(const Command &command, std::initializer_list<StringRef> kn
   return Error::success();
 }
 
-Expected<std::string> readArgumentFile(const Workspace &workspace, const Command &command,
-                                       StringRef name) {
+Expected<Path> argumentPath(const Workspace &workspace, const Command &command, StringRef name) {
   std::string file = argumentValue(command.args, name).value_or("");
   Path path = realPath(workspace.folder / file);
   if (!isInside(path, realPath(workspace.folder)) || !isFile(path))
     return unavailable(name.str() + "= does not name one of the case's files");
-  return readFile(path);
+  return path;
+}
+
+Expected<std::string> readArgumentFile(const Workspace &workspace, const Command &command,
+                                       StringRef name) {
+  return readFile(TRY(argumentPath(workspace, command, name)));
 }
 
 Strings archsOf(const Command &command) {

@@ -14,6 +14,7 @@ std::optional<std::string> argumentValue(const Strings &args, StringRef name);
 Error checkArguments(const Command &command, std::initializer_list<StringRef> known);
 
 /// The file that `--name=` names, which must lie in the workspace.
+Expected<Path> argumentPath(const Workspace &workspace, const Command &command, StringRef name);
 Expected<std::string> readArgumentFile(const Workspace &workspace, const Command &command,
                                        StringRef name);
 

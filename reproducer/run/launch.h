@@ -1,0 +1,39 @@
+// Role::Launcher runs a case's code, and only where the user has named a device.
+//   --platform=cuda|rocm|cpu
+//   --input=kernel.mlir [--seed=N]         a gpu.module, compiled for the device and tried out
+//   --program=FILE [--expect=FILE]         what an earlier command built, judged by its exit status
+//                                          and its standard output
+#pragma once
+
+#include "reproducer/replay/built_in.h"
+#include "reproducer/run/device.h"
+#include "reproducer/run/trial.h"
+
+namespace gpurepro {
+
+Roles launcherNeeds(const Command &command, const Job &job);
+Error runLauncher(Workspace &workspace, const Command &command);
+
+Job launchJob(const std::string &mlir, kernels::Platform platform, uint64_t seed);
+uint64_t seedOf(const Command &launch);
+
+/// A trial, and the results that a GPU must give.
+struct CheckedTrial {
+  Trial trial;
+  std::string expected;
+  std::string referenceName;
+
+  /// plan.txt, inputs.bin and expected.bin, which a launcher reads.
+  Files files() const;
+};
+
+/// The reference for the catalog's own text is its formula. For any other module it is the same IR
+/// on the CPU, which this runs.
+Expected<CheckedTrial> trialForGpu(Workspace &workspace, const std::string &mlir,
+                                   const kernels::Architecture &arch, uint64_t seed);
+
+/// Makes what a launcher did the outcome. `outputs` is its outputs.bin, if it wrote one.
+Error recordLaunch(Outcome &outcome, const CheckedTrial &checked, const Finished &launched,
+                   const std::optional<std::string> &outputs);
+
+} // namespace gpurepro
