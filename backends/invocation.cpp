@@ -53,6 +53,8 @@ Expected<Invocation> invocationOf(const Command &command, const Toolchain &toolc
 DriverOutput readOutput(Role role, StringRef output) {
   if (role == Role::Nvcc)
     return readNvccOutput(output);
+  if (role == Role::HostCompiler)
+    return {.text = output.str(), .lastStage = Stage::HostCompile};
   return {.text = output.str(), .lastStage = factsOf(role) ? factsOf(role)->stage : std::nullopt};
 }
 

@@ -2,6 +2,8 @@
 
 #include "backends/support/progress.h"
 #include "reproducer/reduce/command_passes.h"
+#include "reproducer/reduce/ir/ir_passes.h"
+#include "reproducer/reduce/ir/llvm_reduce.h"
 #include "reproducer/reduce/mlir_passes.h"
 #include "reproducer/reduce/ptx_passes.h"
 #include "reproducer/reduce/search.h"
@@ -35,6 +37,12 @@ Error reduceInput(Reduction &reduction, Search &search) {
     TRY(search.pick(TRY(ptxShortcuts(search.best(), hint))));
     return search.runToEnd(ptxPasses()).takeError();
   }
+  if (extension == ".ll") {
+    TRY(search.pick(irShortcuts(search.best(), hint)));
+    TRY(search.runOnce(irPasses()));
+  }
+  if (extension == ".ll" || extension == ".bc")
+    return runLlvmReduce(reduction, search);
   if (isSourceJob(search.best()) && TRY(reduceSource(reduction, search, Testing::WholeCommand)))
     return Error::success();
   return reduceText(search, hint);

@@ -68,7 +68,7 @@ struct Side {
   std::unique_ptr<Preprocessed> source;
 
   Candidate stageOf(const Job &job) {
-    return stages.compile(job, source->preludeFor(textOf(job)) + respaced(textOf(job)));
+    return stages.compile(job, source->preludeFor(textOf(job)), respaced(textOf(job)));
   }
 };
 
@@ -115,7 +115,7 @@ public:
 private:
   Expected<bool> preprocess() {
     Job job = withFirstArchitecture(start);
-    if (testing == Testing::FailingStage && !TRY(bad.stages.compile(job, "")))
+    if (testing == Testing::FailingStage && !TRY(bad.stages.compile(job, "", "")))
       return false;
     TRY(forEachIndex(request.good ? 2 : 1, reduction.session.settings.jobs,
                      [&](size_t index) -> Error {

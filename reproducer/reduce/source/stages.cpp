@@ -154,14 +154,15 @@ std::optional<Job> Stages::clangStage(const std::vector<Command> &steps) const {
   return Job{{withFlags(command, {"-o", "compiled"})}};
 }
 
-Expected<std::optional<Job>> Stages::compile(const Job &job, std::string text) {
+Expected<std::optional<Job>> Stages::compile(const Job &job, StringRef prelude, StringRef text) {
   std::vector<Command> steps = TRY(stepsOf(job));
   std::optional<Job> staged =
       job.commands.front().role == Role::Nvcc ? nvccStages(steps) : clangStage(steps);
   if (staged) {
     staged->source = preprocessedFile;
-    // Diagnostics then name the source, and some messages quote its name.
-    staged->files[preprocessedFile] = "# 1 \"" + job.source + "\"\n" + text;
+    // The prelude counts as a system header, and some messages quote the source's name.
+    staged->files[preprocessedFile] =
+        ("# 1 \"prelude\" 3\n" + prelude + "\n# 1 \"" + job.source + "\"\n" + text).str();
   }
   return staged;
 }

@@ -15,9 +15,9 @@ public:
   /// The source as the failing stage sees it, or null where it does not get that far.
   Expected<std::unique_ptr<Preprocessed>> preprocess(const Job &job);
 
-  /// Compiles preprocessed `text` as `driver` would, up to the failing stage. None where that
-  /// stage cannot be run alone.
-  Expected<std::optional<Job>> compile(const Job &job, std::string text);
+  /// Compiles `text`, after its `prelude`, as `driver` would, up to the failing stage. None where
+  /// that stage cannot be run alone.
+  Expected<std::optional<Job>> compile(const Job &job, StringRef prelude, StringRef text);
 
 private:
   /// The commands that the driver would start, less its preprocessors.
