@@ -4,6 +4,7 @@ namespace gpurepro::cli {
 
 std::vector<Subcommand> allSubcommands() {
   const std::vector<std::vector<Subcommand>> groups = {
+      scanSubcommands(),
       kernelsSubcommands(),
   };
   std::vector<Subcommand> all;

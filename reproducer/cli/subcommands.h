@@ -6,6 +6,7 @@
 namespace gpurepro::cli {
 
 std::vector<Subcommand> kernelsSubcommands();
+std::vector<Subcommand> scanSubcommands();
 
 std::vector<Subcommand> allSubcommands();
 

@@ -47,6 +47,13 @@ struct Failure {
   /// What the failing command printed, unwrapped, with the dumps left out.
   std::string output;
   std::vector<Dump> dumps;
+  /// The signature's message with what else tells a reader what happened.
+  std::string headline;
+  /// The file that `line` is in, where the log is an archive.
+  std::string member;
+
+  /// What to show people.
+  const std::string &message() const { return headline.empty() ? signature.message : headline; }
 
   static void fields(auto &self, auto field) {
     field("signature", self.signature);
@@ -66,6 +73,8 @@ struct Failure {
     field("toolchains", self.toolchains);
     field("output", self.output);
     field("dumps", self.dumps);
+    field("headline", self.headline);
+    field("member", self.member);
   }
 };
 

@@ -25,6 +25,8 @@ struct ScanResult {
   std::vector<OtherFailure> otherFailures; ///< The most frequent first.
   Strings toolchains;
   std::vector<LoggedCommand> commands; ///< Only with `Commands::List`.
+  Strings archs;                       ///< Those configured, and those of `commands`.
+  uint64_t gpuObjects = 0;             ///< That the build system says it built.
 };
 
 enum class Commands { Skip, List };

@@ -1,0 +1,62 @@
+// The second layer of scanning: what build systems print around the commands that they run.
+#pragma once
+
+#include "backends/process/process.h"
+#include "reproducer/diagnostics/pattern.h"
+#include "reproducer/log/command_line.h"
+#include "reproducer/log/window.h"
+
+namespace gpurepro {
+
+enum class BuildEvent {
+  Ignore,
+  Enter, ///< `folder` is now the current one.
+  Leave,
+  Building,  ///< A `target` in a GPU `language` was started.
+  FailsNext, ///< A job failed; its command and output follow.
+  Checks,    ///< CMake's message follows, which may hold a whole failed build.
+  Failed,    ///< A job failed; its output came before, perhaps among that of others.
+  Cause,     ///< Why something failed that is not a compiler.
+  Complaint, ///< Worth telling only if the log holds nothing better.
+};
+
+/// The groups of `pattern` fill the BuildJob: `target`, `source`, `command`, `code`, `death`.
+struct BuildRule {
+  const char *cues;
+  Pattern pattern;
+  BuildEvent event;
+};
+const PatternTable<BuildRule> &buildTable();
+
+/// A step of the build that failed.
+struct BuildJob {
+  size_t index = 0; ///< Of the line that says so.
+  std::string description;
+  std::string target;
+  std::string source;
+  std::string folder;
+  ExitStatus status{Ending::Exited, 1};
+  std::optional<CommandLine> command;
+  /// The command is shown, and is none of ours.
+  bool hostCommand = false;
+  /// The compiler that CMake checked, and with what.
+  std::string compiler;
+  Strings flags;
+  /// As the build system announced it.
+  std::optional<Backend> language;
+  /// Its output, where the build system keeps that together.
+  Span output;
+
+  /// Set if the job is known to have run a GPU toolchain.
+  std::optional<Backend> backend() const;
+};
+
+BuildJob readJob(const Window &window, size_t index, BuildEvent event, const Match &match,
+                 StringRef folder);
+
+/// True for a line that the build system or shell printed between the outputs of commands.
+bool separatesOutputs(StringRef line);
+/// Line `index` with the lines that backslashes continue it on. Moves `index` to the last.
+std::string continuedLine(const Window &window, size_t &index);
+
+} // namespace gpurepro

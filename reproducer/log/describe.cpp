@@ -1,0 +1,234 @@
+#include "reproducer/log/describe.h"
+
+#include "reproducer/diagnostics/recognize.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpurepro {
+namespace {
+
+constexpr size_t longestLead = 60;
+constexpr size_t longestTrail = 12;
+constexpr size_t mostOutputBytes = 64 << 10;
+
+/// A report's text, and where each line of it is.
+struct Output {
+  Span span;
+  std::vector<StringRef> lines;
+  std::vector<size_t> indexes;
+  std::vector<const FoundDump *> dumps;
+};
+
+/// A report with its `In file included from` before it, and its quoted source and notes after it.
+Span spanOf(const Report &report, const Window &window) {
+  if (report.job && !report.outerJob && report.job->output.contains(report.span.begin))
+    return report.job->output;
+  Span span = report.span;
+  size_t floor =
+      std::max({report.floor, window.span().begin, span.begin - std::min(span.begin, longestLead)});
+  while (span.begin > floor && !separatesOutputs(window[span.begin - 1]))
+    --span.begin;
+  auto isNew = [&](StringRef line) {
+    std::optional<Clue> clue = readClue(line);
+    return separatesOutputs(line) || (clue && clue->weight > Weight::Context);
+  };
+  for (size_t limit = std::min(span.end + longestTrail, window.span().end);
+       !report.ended && span.end < limit && !isNew(window[span.end]);)
+    ++span.end;
+  return span;
+}
+
+Output outputOf(const Report &report, const Window &window, const History &history) {
+  Output output{spanOf(report, window)};
+  bool exact = report.job && report.job->output.contains(report.span.begin);
+  output.dumps = history.dumpsNear(exact ? output.span : report.span);
+  if (exact)
+    std::erase_if(output.dumps, [&](const FoundDump *it) {
+      return !report.job->output.contains(it->span.begin);
+    });
+  auto dump = output.dumps.begin();
+  for (size_t index = output.span.begin; index < output.span.end; ++index) {
+    while (dump != output.dumps.end() && (*dump)->span.end <= index)
+      ++dump;
+    // The line that announces a source is a clue itself.
+    if (dump == output.dumps.end() ||
+        index < (*dump)->span.begin + ((*dump)->dump.kind == DumpKind::Source)) {
+      output.lines.push_back(window[index]);
+      output.indexes.push_back(index);
+    }
+  }
+  return output;
+}
+
+bool isLibrary(std::optional<Tool> tool) { return tool >= Tool::Triton; }
+
+/// For a report whose job shows no command: the one that the log shows apart from it.
+std::optional<CommandLine> nearbyCommand(const Report &report, const Output &output,
+                                         const Diagnosis &diagnosis, const History &history) {
+  constexpr size_t reach = 200;
+  size_t begin = output.span.begin;
+  for (StringRef line : output.lines)
+    if (line.contains("Program arguments: ") || line.contains(": line "))
+      if (std::optional<CommandLine> command = parseCommandLine(line, report.folder))
+        return command;
+  if (isLibrary(diagnosis.tool) || isLibrary(diagnosis.driver))
+    return std::nullopt;
+  // Had the log shown the command that makes this object, it would have been found by name.
+  if (StringRef target = report.job ? StringRef(report.job->target) : "";
+      target.ends_with(".o") || target.ends_with(".obj"))
+    return std::nullopt;
+  if (isSourceFile(report.file))
+    if (std::optional<CommandLine> command =
+            history.commandCompiling(report.file, report.span.begin))
+      return command;
+  std::optional<CommandLine> command = begin ? history.commandOnLine(begin - 1) : std::nullopt;
+  if (!command && diagnosis.backend)
+    command = history.onlyCommandIn({begin - std::min(begin, reach), begin});
+  // An error in another source is another command's.
+  if (command && isSourceFile(report.file) && !report.provesGpu && !command->source.empty())
+    return std::nullopt;
+  return command;
+}
+
+/// `dir/CMakeFiles/t.dir/a.cu.o` gives `dir/a.cu`.
+std::string sourceOfObject(StringRef object) {
+  static const Pattern cmake(R"(^(?P<folder>.*?)CMakeFiles[/\\][^/\\]+\.dir[/\\])");
+  StringRef source = object.rsplit('.').first;
+  if (!isSourceFile(source))
+    return "";
+  std::optional<Match> match = cmake.find(source);
+  return match ? ((*match)["folder"] + match->rest()).str() : source.str();
+}
+
+std::string sourceOf(const BuildJob &job, const Diagnosis &diagnosis) {
+  StringRef file = diagnosis.root.file;
+  std::string named = sourceOfObject(job.target);
+  if (job.command && !job.command->source.empty())
+    return job.command->source;
+  if (!job.source.empty())
+    return job.source;
+  if (!diagnosis.source.empty() && !StringRef(diagnosis.source).contains("tmpxft_"))
+    return diagnosis.source;
+  if (!named.empty() && baseName(named) != baseName(file))
+    return named;
+  if (baseName(file).starts_with("tmpxft_"))
+    return stemOf(file).split('-').second.split('_').second.str() + ".cu";
+  return baseName(file).contains('.') || file == "default_program" ? file.str() : "";
+}
+
+std::optional<Backend> backendOf(const BuildJob &job, const Diagnosis &diagnosis,
+                                 const Output &output) {
+  if (diagnosis.hostFault)
+    return std::nullopt;
+  if (job.command && job.command->backend)
+    return job.command->backend;
+  if (diagnosis.backend)
+    return diagnosis.backend;
+  std::optional<Backend> backend = job.backend();
+  if (!backend && (diagnosis.driver == Tool::Triton || diagnosis.driver == Tool::HloToKernel ||
+                   diagnosis.driver == Tool::TfToKernel))
+    backend = Backend::Cuda;
+  // A host compiler may well include a `.cuh`.
+  if (!backend && !job.hostCommand && (job.target.empty() || isSourceFile(diagnosis.root.file)))
+    backend = backendOfFile(diagnosis.root.file);
+  for (const FoundDump *found : output.dumps)
+    if (std::optional<Backend> ofDump = backendOf(found->dump);
+        ofDump && (backend || diagnosis.root.stage))
+      return ofDump;
+  return backend;
+}
+
+void nameTools(Failure &failure, const BuildJob &job, const Diagnosis &diagnosis) {
+  std::optional<Tool> ran = job.command ? job.command->tool : toolNamed(job.compiler);
+  Tool usual = failure.backend == Backend::Cuda ? Tool::Nvcc : Tool::Hipcc;
+  failure.driver = ran && (ran != diagnosis.tool || !diagnosis.driver) ? ran : diagnosis.driver;
+  if (!failure.driver && job.backend())
+    failure.driver = usual;
+  failure.tool = diagnosis.tool.value_or(failure.driver.value_or(usual));
+  // NVVM is LLVM too, and prints its errors alike.
+  if (failure.driver == Tool::Nvcc && failure.signature.stage == Stage::LlvmCodegen)
+    failure.signature.stage.reset();
+}
+
+Failure failureOf(const BuildJob &job, const Diagnosis &diagnosis, const Output &output,
+                  Backend backend) {
+  Failure failure{.signature = diagnosis.root,
+                  .backend = backend,
+                  .count = diagnosis.repeats,
+                  .source = sourceOf(job, diagnosis),
+                  .target = job.target,
+                  .folder = job.folder,
+                  .flags = job.flags,
+                  .headline = diagnosis.headline};
+  nameTools(failure, job, diagnosis);
+  Versions versions;
+  versions.read(job.compiler);
+  if (const std::optional<CommandLine> &command = job.command) {
+    failure.archs = command->archs;
+    versions.read(llvm::join(command->argv, " "));
+    // What the driver told its front end is not a command that the build ran.
+    if (command->argv[1] != "-cc1") {
+      failure.command = command->argv;
+      failure.folder = command->folder;
+      failure.skippedArguments = command->skippedArguments;
+    }
+  }
+  if (failure.archs.empty() && !diagnosis.arch.empty())
+    failure.archs = {diagnosis.arch};
+  for (size_t index = 0; index < output.lines.size() && failure.output.size() < mostOutputBytes;
+       ++index)
+    if (index + longestLead >= diagnosis.lineIndex)
+      failure.output += abbreviate(output.lines[index], mostOutputBytes / 4) + "\n";
+  versions.read(failure.output);
+  failure.toolchains = versions.names();
+  for (const FoundDump *found : output.dumps)
+    failure.dumps.push_back(found->dump);
+  failure.kernel = failure.dumps.empty() ? "" : kernelIn(failure.dumps.front());
+  if (failure.kernel.empty())
+    failure.kernel = diagnosis.root.function;
+  return failure;
+}
+
+void settleOther(const Report &report, const Diagnosis &diagnosis, Tally &tally) {
+  bool anyProgram = (report.root.traits & AnyProgram) && report.root.weight == Weight::Cause &&
+                    !(report.root.traits & HostFault);
+  if (diagnosis.recognized && (!anyProgram || (report.job && report.job->output.end)))
+    tally.addCause(diagnosis.headline);
+  else if (report.root.weight >= Weight::Echo)
+    tally.addComplaint(diagnosis.headline);
+}
+
+} // namespace
+
+void settleReport(Report report, const Window &window, const History &history, StringRef member,
+                  Tally &tally) {
+  bool ownsJob = report.job && report.job->backend();
+  if (report.root.weight < Weight::Echo && !ownsJob)
+    return;
+  BuildJob job = report.job.value_or(BuildJob{.folder = report.folder});
+  Output output = outputOf(report, window, history);
+  // The status of a job that ran a whole build, or a test, is not the compiler's.
+  Diagnosis diagnosis = diagnoseLines(output.lines, ownsJob ? job.status : BuildJob().status);
+  if (!job.command && !job.hostCommand)
+    job.command = nearbyCommand(report, output, diagnosis, history);
+  std::optional<Backend> backend = backendOf(job, diagnosis, output);
+  if (!backend)
+    return settleOther(report, diagnosis, tally);
+  // Summaries repeat a build's last lines.
+  if (tally.hasFailures() && !ownsJob &&
+      (!diagnosis.recognized || tally.isLaterError(diagnosis.root.message)))
+    return;
+  Failure failure = failureOf(job, diagnosis, output, *backend);
+  failure.member = member;
+  failure.line = window
+                     .line(diagnosis.lineIndex < output.indexes.size() &&
+                                   (diagnosis.lineIndex || report.root.weight >= Weight::Echo ||
+                                    !diagnosis.recognized)
+                               ? output.indexes[diagnosis.lineIndex]
+                               : job.index)
+                     .number;
+  tally.addFailure(std::move(failure), diagnosis.otherErrors);
+}
+
+} // namespace gpurepro

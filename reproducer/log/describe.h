@@ -1,0 +1,14 @@
+// From a report to a Failure: whose it is, and all that the log shows of it.
+#pragma once
+
+#include "reproducer/log/history.h"
+#include "reproducer/log/reports.h"
+#include "reproducer/log/tally.h"
+
+namespace gpurepro {
+
+/// Adds `report` to `tally` as a GPU failure or as another, or drops it as an echo.
+void settleReport(Report report, const Window &window, const History &history, StringRef member,
+                  Tally &tally);
+
+} // namespace gpurepro

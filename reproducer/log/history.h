@@ -1,0 +1,42 @@
+// What a log showed before a failure, or will show just after it, that helps to describe it.
+#pragma once
+
+#include "reproducer/log/build_systems.h"
+#include "reproducer/log/dumps.h"
+
+namespace gpurepro {
+
+class History {
+public:
+  void addCommand(size_t index, std::string text, StringRef folder);
+  void addTarget(StringRef target, Backend language);
+  void addDump(FoundDump dump);
+
+  /// Fills in the command and language of a job that only its target or program names.
+  void complete(BuildJob &job) const;
+  /// The latest command before line `index` that compiles `source`.
+  std::optional<CommandLine> commandCompiling(StringRef source, size_t index) const;
+  std::optional<CommandLine> commandOnLine(size_t index) const;
+  /// The command within `span`, if it holds just one.
+  std::optional<CommandLine> onlyCommandIn(Span span) const;
+  /// Those that touch `span`, or nearly.
+  std::vector<const FoundDump *> dumpsNear(Span span) const;
+
+private:
+  struct Printed {
+    size_t index;
+    std::string text;
+    std::string folder;
+  };
+  std::optional<CommandLine> latest(StringRef word, size_t index,
+                                    llvm::function_ref<bool(const CommandLine &)> fits) const;
+
+  // Commands are parsed only when asked for: nearly all of them pass.
+  std::deque<Printed> commands;
+  std::deque<std::pair<std::string, Backend>> targets;
+  std::deque<FoundDump> dumps;
+  size_t commandBytes = 0;
+  size_t dumpBytes = 0;
+};
+
+} // namespace gpurepro

@@ -1,0 +1,147 @@
+#include "reproducer/log/tally.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpurepro {
+namespace {
+
+/// Of all failures' outputs, dumps and commands together.
+constexpr size_t mostKeptBytes = 32 << 20;
+constexpr size_t mostDumps = 8;
+constexpr size_t longestCause = 500;
+const char *const overflow = "(further distinct failures, not listed)";
+
+std::string keyOf(const Failure &failure) {
+  const Signature &signature = failure.signature;
+  std::string key = spell(signature.kind) + spell(failure.backend);
+  if (!signature.bare)
+    return key + comparableMessage(signature.message);
+  return key + spell(failure.tool) + std::to_string(signature.signal.value_or(0)) + signature.pass +
+         (signature.frames.empty() ? "" : signature.frames.front());
+}
+
+size_t bytesOf(const Failure &failure) {
+  size_t bytes = failure.output.size();
+  for (const Dump &dump : failure.dumps)
+    bytes += dump.text.size();
+  for (const std::string &word : failure.command.value_or(Strings()))
+    bytes += sizeof(word) + word.size();
+  return bytes;
+}
+
+/// Whole dumps first, each once, and a cut one only where there is no whole one.
+void tidyDumps(std::vector<Dump> &dumps) {
+  std::ranges::stable_sort(dumps, {}, &Dump::cutOff);
+  std::vector<Dump> kept;
+  for (Dump &dump : dumps)
+    if (kept.size() < mostDumps && llvm::none_of(kept, [&](const Dump &other) {
+          return other.text == dump.text || (dump.cutOff && other.kind == dump.kind);
+        }))
+      kept.push_back(std::move(dump));
+  dumps = std::move(kept);
+}
+
+void fold(Failure &first, Failure repeat) {
+  uint64_t count = first.count + repeat.count;
+  auto hasWholeDump = [](const Failure &it) { return !it.dumps.empty() && !it.dumps[0].cutOff; };
+  // A failure is described by one run, so that its command and dump belong together.
+  if ((repeat.command && !first.command) || (hasWholeDump(repeat) && !hasWholeDump(first))) {
+    if (repeat.source == first.source || first.source.empty())
+      repeat.line = first.line;
+    if (repeat.dumps.empty() && repeat.line == first.line)
+      repeat.dumps = std::move(first.dumps);
+    first = std::move(repeat);
+  }
+  first.count = count;
+}
+
+/// A failure's own versions, made precise from the log's, and the log's for what it lacks.
+Strings toolchainsOf(const Failure &failure, const Strings &ofLog) {
+  bool usesLlvm = failure.backend == Backend::Rocm;
+  for (Tool tool : {Tool::Clang, Tool::Llc, Tool::Opt, Tool::Lld, Tool::MlirOpt})
+    usesLlvm |= failure.tool == tool || failure.driver == tool;
+  Strings names;
+  for (const std::string &family : {spell(failure.backend), std::string(usesLlvm ? "llvm" : "")}) {
+    size_t before = names.size();
+    for (const std::string &own : failure.toolchains)
+      if (familyOf(own) == family) {
+        auto precise = llvm::find_if(ofLog, [&](StringRef name) { return abbreviates(own, name); });
+        addOnce(names, precise == ofLog.end() ? own : *precise);
+      }
+    if (names.size() == before)
+      llvm::copy_if(ofLog, std::back_inserter(names),
+                    [&](StringRef name) { return familyOf(name) == family; });
+  }
+  return names;
+}
+
+} // namespace
+
+void Tally::Counts::add(StringRef message) {
+  message =
+      list.size() < mostDistinctFailures || places.contains(message) ? message.trim() : overflow;
+  // The very text is filed too, as it is much faster to find than its comparable form.
+  auto place = places.find(message);
+  size_t index = place == places.end() ? list.size() : place->second;
+  if (place == places.end()) {
+    std::string text = abbreviate(message, longestCause);
+    index = places.try_emplace(comparableMessage(text), index).first->second;
+    if (places.size() < mostDistinctFailures / 10)
+      places.try_emplace(text, index);
+    if (index == list.size())
+      list.push_back({std::move(text), 0});
+  }
+  ++list[index].count;
+}
+
+void Tally::addFailure(Failure failure, const Strings &laterErrors) {
+  if (later.size() < mostDistinctFailures)
+    later.insert_range(laterErrors);
+  tidyDumps(failure.dumps);
+  std::string key = digest(keyOf(failure));
+  if (auto place = places.find(key); place != places.end())
+    return fold(result.failures[place->second], std::move(failure));
+  if (result.failures.size() == mostDistinctFailures)
+    return causes.add(overflow);
+  if (keptBytes += bytesOf(failure); keptBytes > mostKeptBytes) {
+    failure.output = std::string();
+    failure.dumps.clear();
+    failure.command.reset();
+  }
+  places[key] = result.failures.size();
+  result.failures.push_back(std::move(failure));
+}
+
+void Tally::addCommand(CommandLine command) {
+  bool listed =
+      command.tool == Tool::Nvcc || command.tool == Tool::Hipcc || command.tool == Tool::Clang;
+  // Ninja prints a command again when it fails.
+  if (listed && command.backend && command.argv[1] != "-cc1" &&
+      (!command.source.empty() || !command.output.empty()) &&
+      commandDigests.insert(digest(llvm::join(command.argv, "\n") + command.folder)).second)
+    result.commands.push_back(std::move(command));
+}
+
+ScanResult Tally::finish() {
+  result.toolchains = versions.names();
+  result.archs = versions.archs;
+  result.gpuObjects = gpuObjects;
+  for (Failure &failure : result.failures) {
+    failure.toolchains = toolchainsOf(failure, result.toolchains);
+    if (failure.archs.empty() && failure.signature.kind != FailureKind::Runtime)
+      llvm::copy_if(versions.archs, std::back_inserter(failure.archs), [&](StringRef arch) {
+        return arch.starts_with("gfx") == (failure.backend == Backend::Rocm);
+      });
+  }
+  for (const LoggedCommand &command : result.commands)
+    for (const std::string &arch : command.archs)
+      if (result.archs.size() < 256)
+        addOnce(result.archs, arch);
+  result.otherFailures =
+      std::move(causes.list.empty() && !hasFailures() ? complaints.list : causes.list);
+  std::ranges::stable_sort(result.otherFailures, std::greater(), &OtherFailure::count);
+  return std::move(result);
+}
+
+} // namespace gpurepro

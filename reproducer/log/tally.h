@@ -1,0 +1,49 @@
+// Folds repeats, and puts together the result of a scan.
+#pragma once
+
+#include "reproducer/log/command_line.h"
+#include "reproducer/log/versions.h"
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace gpurepro {
+
+/// Failures past this many distinct ones are counted together, so that memory stays bounded.
+constexpr size_t mostDistinctFailures = 100000;
+
+class Tally {
+public:
+  /// `laterErrors` are the messages that followed its root.
+  void addFailure(Failure failure, const Strings &laterErrors);
+  /// True if a failure has had this message after its root: a summary is quoting its last lines.
+  bool isLaterError(StringRef message) const { return later.contains(message); }
+  bool hasFailures() const { return !result.failures.empty(); }
+  void addCause(StringRef message) { causes.add(message); }
+  /// Reported only for a log with no failure or cause.
+  void addComplaint(StringRef message) { complaints.add(message); }
+  void addCommand(CommandLine command);
+
+  ScanResult finish();
+
+  Versions versions;
+  uint64_t gpuObjects = 0;
+
+private:
+  struct Counts {
+    void add(StringRef message);
+
+    std::vector<OtherFailure> list;
+    llvm::StringMap<size_t> places;
+  };
+
+  ScanResult result;
+  llvm::StringMap<size_t> places;
+  llvm::StringSet<> later;
+  llvm::StringSet<> commandDigests;
+  Counts causes;
+  Counts complaints;
+  size_t keptBytes = 0;
+};
+
+} // namespace gpurepro

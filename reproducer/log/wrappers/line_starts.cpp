@@ -1,0 +1,182 @@
+// Where lines began in text whose newlines became spaces.
+#include "reproducer/diagnostics/pattern.h"
+#include "reproducer/log/wrappers/wrappers.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpurepro {
+namespace {
+
+enum class Sign {
+  Sure,    ///< Never stands within a line, so a line with one inside was flattened.
+  Likely,  ///< Counts within a line that is known to be flattened.
+  Command, ///< As `Likely`, unless the word before it takes a program.
+};
+
+/// A line starts where `pattern` matches, at the start of the cue's word or up to `words` before.
+struct LineStart {
+  const char *cues;
+  Pattern pattern;
+  unsigned words;
+  Sign sign;
+};
+
+const PatternTable<LineStart> &lineStartTable() {
+  using enum Sign;
+  // clang-format off
+  static const PatternTable<LineStart> table = {
+    // Build systems.
+    {"] Building|] Linking|] Built|] Generating|] Compiling|] Performing|] compile|] [Prepa]", R"(\[ *[\d,]+(?:%| ?/ ?[\d,]+)\] )", 2, Sure},
+    {"make[|make: ", R"((?:g|mingw32-)?make(?:\[\d+\])?: )", 0, Sure},
+    {"ninja: ", "ninja: (?:build|Entering|error)", 0, Sure},
+    {"FAILED: ", "FAILED: ", 0, Sure},
+    {"ERROR: ", R"(ERROR: (?:/|[A-Z]:|Build did|Failed|process ))", 0, Sure},
+    {"INFO: |WARNING: ", "(?:INFO|WARNING): ", 0, Likely},
+    {"Target //|Use --verbose_f|Use --sandbox|# Configuration|# Execution pl", "Target //|Use --|# ", 0, Sure},
+    {"-- The |-- Config|-- Check|-- Detect|-- Build|-- Found", "-- ", 0, Likely},
+    {"CMake Error|CMake Warning|Call Stack (", "CMake |Call ", 0, Sure},
+    {"Compiler: |Build flags:|Id flags:|The output was|Change Dir:|Run Build Command|# --error", "[A-Z#]", 0, Likely},
+    {"#$ _|#$ \"|#$ g|#$ c|#$ p|#$ r|#$ P|#$ L", "#", 0, Likely},
+    {"Compiling CUDA source|Done building|Build started|CUDACOMPILE|error occurred|cargo:|Caused by:|Repro command:|Failed to build", R"(\w)", 0, Likely},
+    {"error MSB", R"([A-Z]:\\.*error MSB)", 8, Sure},
+    {"Traceback (most", "Traceback", 0, Sure},
+    {"File \"", R"(File "[^"]*", line )", 0, Sure},
+    {"Error: |Exception: ", R"([\w.]+(?:Error|Exception): )", 0, Likely},
+    {"[  FAILED  ]|[ RUN      ]|[       OK ]|========|##[e", R"(\[|={8}|##)", 0, Likely},
+    {".cc:", R"((?:\d{4}-\d\d-\d\d [\d:.]+: [IWEF]|[IWEF]\d{4} [\d:.]+ +\d+|\d{10}\.\d+:) \S+\.cc:\d+[\]:])", 3, Sure},
+
+    // Commands.
+    {"nvcc |nvcc.exe|hipcc |clang|ptxas -|llc |llc-|opt-1|opt-2|g++ |gcc |c++ |/cc |/cmake ",
+     R"((?:\[\d+/\d+\] |\+ |\S+@\S+\$ |\$ )?(?:cd \S+ && |: && )?(?:\S*ccache )?(?:[^\s=-][^\s=]*[/-])?)"
+     R"((?:nvcc|hipcc|(?:amd)?clang(?:\+\+)?|ptxas|llc|opt|[gc]\+\+|g?cc|cmake)(?:-\d+|\.exe)? +["']?(?:--?\w|\S+\.(?:cu|hip|cpp|ll) ))", 5, Command},
+
+    // Diagnostics.
+    {"ptxas ", R"(ptxas (?:(?:application ptx input|\S+), line \d+; )?(?:error|fatal|warning|info) *:)", 0, Likely},
+    {"nvcc fatal|nvcc error|nvcc warning|nvlink |fatbinary ", R"(\w+ (?:error|fatal|warning|info) *:)", 0, Likely},
+    {": error|: fatal error|: warning|: note|: remark|: catastrophic|: internal|: In |:   required", R"(\S+[\w)>+]: +(?:fatal |catastrophic |internal (?:compiler )?)?(?:error|warning|note|remark|In |required))", 0, Likely},
+    {"error: |fatal error: ", "(?:fatal )?error: (?:error in backend|Broken module|command '|failed to run|subprocess-|builder for)", 1, Likely},
+    {"LLVM ERROR|In file included|Remark: |PLEASE |Stack dump|compilation terminated|Compilation terminated|terminate called|UNREACHABLE", R"(\w)", 0, Likely},
+    {"detected in the comp| generated", R"(\d+ (?:catastrophic )?(?:error|warning)s? (?:detected|generated))", 3, Sure},
+    {"Program arguments|Running pass|<eof> parser|Code generation|Optimizer", R"(\d+\.\s+\S)", 1, Sure},
+    {" 0x0000", R"(#\d+ 0x|\d+ +\S+ +0x0000\w{12}\b)", 2, Likely},
+    {"clang version|Target: |Thread model|InstalledDir", R"((?:Debian |Ubuntu |AMD )clang version \d|Target: |Thread|Inst)", 1, Likely},
+    {"Segmentation fault|Aborted|Killed|Bus error|Illegal instr", R"(\w)", 0, Command},
+    {"Global is |Global variable ", "Global", 0, Likely},
+    {"\"gpu.module\"|module attributes|#blocked = |; ModuleID|`ptxas` |please share|nvrtc compilation|CUDA kernel errors", R"(["#;`a-zA-Z])", 0, Likely},
+  };
+  // clang-format on
+  return table;
+}
+
+size_t wordStart(StringRef text, size_t at) {
+  size_t floor = at - std::min<size_t>(at, 400);
+  while (at > floor && text[at - 1] != ' ' && text[at - 1] != '\t')
+    --at;
+  return at;
+}
+
+size_t previousWord(StringRef text, size_t start) {
+  size_t floor = start - std::min<size_t>(start, 40);
+  while (start > floor && (text[start - 1] == ' ' || text[start - 1] == '\t'))
+    --start;
+  return wordStart(text, start);
+}
+
+/// True when what stands before `start` needs what follows: `-ccbin g++`, `LLVM ERROR: `.
+bool belongsToPrevious(StringRef text, size_t start, Sign sign) {
+  StringRef previous = text.slice(previousWord(text, start), start).rtrim();
+  constexpr StringRef introducers[] = {"LLVM", "error:", "output:", "RuntimeError:", "command:"};
+  constexpr StringRef takePrograms[] = {"-ccbin", "--compiler-bindir", "--", "\\", "&&", "time",
+                                        "line"};
+  if (llvm::is_contained(introducers, previous))
+    return true;
+  return sign == Sign::Command &&
+         (llvm::is_contained(takePrograms, previous) || previous.ends_with("]") ||
+          (previous.ends_with(":") && !previous.ends_with("):")));
+}
+
+struct Start {
+  size_t offset;
+  Sign sign;
+};
+
+std::vector<Start> startsIn(StringRef text) {
+  const PatternTable<LineStart> &table = lineStartTable();
+  std::vector<Start> starts;
+  table.finder.search(text, [&](unsigned index, size_t at) {
+    const LineStart &row = table.rows[index];
+    std::optional<size_t> found;
+    size_t start = wordStart(text, at + (text[at] == ' '));
+    for (unsigned back = 0; back <= row.words; ++back, start = previousWord(text, start)) {
+      // A match must reach the cue's word, or it is another line's.
+      size_t length = row.pattern.lengthAt(text.substr(start, 600));
+      if (length && (back == 0 || start + length >= at))
+        found = start;
+      if (start == 0 || (found && row.sign == Sign::Sure))
+        break;
+    }
+    if (found && !belongsToPrevious(text, *found, row.sign))
+      starts.push_back({*found, row.sign});
+    return true;
+  });
+  std::ranges::sort(starts, {}, &Start::offset);
+  return starts;
+}
+
+/// After a message, two spaces were a newline and then a blank line or quoted source.
+void addPiece(std::vector<Line> &lines, StringRef text, uint64_t number) {
+  static const Pattern message(
+      R"((?:\S+ ){0,4}?(?:error|fatal|note|ERROR)(?: #[\w-]+)? *: +\S(?:[^ ]|\. +[A-Z]|:  +| [^ ])*)");
+  text = text.rtrim(' ');
+  size_t length =
+      text.take_front(4096).contains("  ") ? message.lengthAt(text.take_front(4096)) : 0;
+  if (length && text.substr(length).starts_with("  ")) {
+    lines.push_back({text.take_front(length), number, true});
+    text = text.drop_front(length + 1);
+  }
+  lines.push_back({text, number, true});
+}
+
+} // namespace
+
+std::vector<size_t> lineStartsIn(StringRef text) {
+  std::vector<size_t> offsets;
+  for (Start start : startsIn(text))
+    if (offsets.empty() || offsets.back() != start.offset)
+      offsets.push_back(start.offset);
+  return offsets;
+}
+
+bool cutAtLineStarts(Block &block) {
+  size_t shortest = block.isShort() ? 2 * narrowestWrap : 1000;
+  bool alone = block.lines.size() <= 2;
+  auto mayBeFlat = [&](const Line &line) {
+    return !line.cut && (alone || line.text.size() >= shortest);
+  };
+  if (llvm::none_of(block.lines, mayBeFlat))
+    return false;
+  std::vector<Line> lines;
+  for (const Line &line : block.lines) {
+    std::vector<Start> starts = mayBeFlat(line) ? startsIn(line.text) : std::vector<Start>();
+    size_t indent = starts.empty() ? 0 : line.text.find_first_not_of(' ');
+    std::erase_if(starts, [&](Start start) { return start.offset <= indent; });
+    if (!(alone && !starts.empty()) &&
+        !llvm::is_contained(llvm::map_range(starts, [](Start start) { return start.sign; }),
+                            Sign::Sure) &&
+        starts.size() < 3) {
+      lines.push_back(line);
+      continue;
+    }
+    size_t from = 0;
+    for (Start start : starts)
+      if (start.offset > from)
+        addPiece(lines, line.text.slice(std::exchange(from, start.offset), start.offset),
+                 line.number);
+    addPiece(lines, line.text.substr(from), line.number);
+  }
+  block.lines = std::move(lines);
+  // The pieces have no wrapping left that could be told from chance.
+  return false;
+}
+
+} // namespace gpurepro
