@@ -5,6 +5,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/xxhash.h"
 
 namespace gpurepro {
 namespace {
@@ -20,7 +21,8 @@ struct ImplicitUse {
   StringRef names;
 };
 constexpr ImplicitUse implicitUses[] = {
-    {"__global__", "hipLaunchKernel cudaLaunchKernel"},
+    {"__global__", "hipLaunchKernel"},
+    {"template", "cudaLaunchKernel"},
     {"<<<", "__cudaPushCallConfiguration __hipPushCallConfiguration"},
     {": {", "std::initializer_list"},
     {"typeid", "std::type_info"},
@@ -136,6 +138,7 @@ private:
 Preprocessed::Preprocessed(StringRef output, const Job &job) {
   regions.emplace_back();
   Reader(*this, job).read(output);
+  libraryHash = llvm::xxh3_64bits(libraryText);
   library.emplace(libraryText, Declarations::Lookup::ByLibrary);
 }
 
@@ -159,10 +162,9 @@ std::vector<Declarations::Id> Preprocessed::namedBy(StringRef text) const {
 
 std::string Preprocessed::preludeFor(StringRef text) const {
   // A large cut saves little, and is likely to lack a specialization that names do not lead to.
-  constexpr size_t largeCut = 500'000;
   std::string cut = library->cut(namedBy(text));
-  bool isMostOfIt = cut.size() > largeCut && 3 * cut.size() > libraryText.size();
-  return (isMostOfIt ? libraryText : cut) + keywordMacros;
+  bool isMostOfIt = isHeavy(cut) && 3 * cut.size() > libraryText.size();
+  return isMostOfIt ? wholePrelude() : cut + keywordMacros;
 }
 
 // The header that holds the declaration where the project includes that, since it is the lightest.

@@ -26,6 +26,12 @@ public:
 
   /// What must come before `text` for it to compile with no includes and no implicit headers.
   std::string preludeFor(StringRef text) const;
+  /// A prelude for any text.
+  std::string wholePrelude() const { return libraryText + keywordMacros; }
+  /// Tells one whole prelude from another.
+  std::string key() const { return std::to_string(libraryHash); }
+  /// Whether a prelude takes longer to compile than a compiler takes to start.
+  static bool isHeavy(StringRef prelude) { return prelude.size() > 150'000; }
   /// The project's `#include` lines for library headers.
   const Strings &includes() const { return includeLines; }
   /// Those of them that declare what `text` names.
@@ -48,6 +54,7 @@ private:
   std::map<std::string, std::map<unsigned, size_t>> lineOffsets;
   Strings includeLines;
   std::string libraryText;
+  uint64_t libraryHash = 0;
   std::vector<Region> regions;
   std::string keywordMacros;
   std::optional<Declarations> library;

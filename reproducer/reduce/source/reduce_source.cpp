@@ -98,8 +98,7 @@ public:
 
     Oracle model = makeModel();
     Search search(reduction, model, whole, std::bind_front(&SourceReducer::record, this));
-    if (!TRY(search.pick(passes->shortcuts(whole))) &&
-        !TRY(search.pick(TRY(passes->probes(whole)))) && !TRY(search.accept(whole)))
+    if (!TRY(open(search)))
       return false;
     do
       TRY(shrink(search));
@@ -134,6 +133,14 @@ private:
       return withIncludes(job, library->includesFor(textOf(job)), textOf(job));
     };
     return Oracle(reduction, real, real);
+  }
+
+  /// Whether the model shows the failure, on a cut of the program or else on all of it.
+  Expected<bool> open(Search &search) {
+    for (const auto &opening : passes->openings())
+      if (TRY(search.pick(TRY(opening(search.best())))))
+        return true;
+    return search.accept(Job(search.best()));
   }
 
   Error shrink(Search &search) {

@@ -69,10 +69,30 @@ std::optional<size_t> SourcePasses::hintIn(StringRef text) const {
   return offset == StringRef::npos ? std::nullopt : std::optional(offset);
 }
 
+SourcePasses::Weight SourcePasses::weightOf(StringRef text) const {
+  return Preprocessed::isHeavy(library.preludeFor(text)) ? Weight::Heavy : Weight::Light;
+}
+
 // Where Clang itself crashes, the edits that need no parse go on, unchecked.
 Expected<Parsed> SourcePasses::parse(const std::string &text, Wanted wanted) const {
-  ParseRequest request = {library.preludeFor(text), text, isHip, wanted, hintIn(text)};
-  return TRY(answerIfAny(workers.call(clangWorker(), request))).value_or(Parsed());
+  ParseRequest request = {library.preludeFor(text), "", text, isHip, wanted, hintIn(text)};
+  auto ask = [&]() -> Expected<Parsed> {
+    return TRY(answerIfAny(workers.call(clangWorker(), request))).value_or(Parsed());
+  };
+  // Probes usually do away with the library after one parse, so it is not precompiled for them.
+  if (!Preprocessed::isHeavy(request.prelude) || wanted == Wanted::Probes ||
+      wanted == Wanted::DeepProbes)
+    return ask();
+  request.prelude.clear();
+  request.preludeKey = library.key();
+  if (Parsed parsed = TRY(ask()); !parsed.lacksPrelude)
+    return parsed;
+  request.prelude = library.wholePrelude();
+  return ask();
+}
+
+Expected<bool> SourcePasses::isWellFormed(const std::string &text, const Strings &known) const {
+  return std::ranges::includes(known, TRY(parse(text, Wanted::Errors)).errors);
 }
 
 Expected<std::string> SourcePasses::formatted(const std::string &text) const {
@@ -85,24 +105,29 @@ Menu SourcePasses::wellFormed(Menu menu, Strings known) const {
   menu.apply = [this, apply = menu.apply,
                 known = std::move(known)](const Choice &choice) -> Candidate {
     std::optional<Job> job = TRY(apply(choice));
-    if (job && !std::ranges::includes(known, TRY(parse(textOf(*job), Wanted::Errors)).errors))
+    if (job && !TRY(isWellFormed(textOf(*job), known)))
       job.reset();
     return job;
   };
   return menu;
 }
 
-Menu SourcePasses::shortcuts(const Job &job) const {
+Menu SourcePasses::shortcuts(const Job &job, Weight weight) const {
   Outline outline(textOf(job));
   const Declarations &declarations = outline.declarations;
+  auto fits = [&](Id id) {
+    return weight == Weight::Heavy || weightOf(declarations.cut({id})) == weight;
+  };
   Strings texts = quotedNames(hintLine, message);
   std::vector<Id> wanted;
-  if (std::optional<size_t> hint = hintIn(outline.text); hint && declarations.at(*hint)) {
-    wanted.push_back(*declarations.at(*hint));
+  std::optional<size_t> hint = hintIn(outline.text);
+  if (std::optional<Id> pointedAt = hint ? declarations.at(*hint) : std::nullopt;
+      pointedAt && fits(*pointedAt)) {
+    wanted.push_back(*pointedAt);
     texts.push_back(declarations.cut(wanted));
   }
   for (Id id = 0; id < declarations.size(); ++id)
-    if (declarations.isKernel(id))
+    if (declarations.isKernel(id) && fits(id))
       wanted.push_back(id);
   addOnce(texts, declarations.cut(wanted));
   return alternatives(texts.size(), [job, texts](size_t index) -> Candidate {
@@ -110,25 +135,72 @@ Menu SourcePasses::shortcuts(const Job &job) const {
   });
 }
 
-Expected<Menu> SourcePasses::probes(const Job &job) const {
-  Parsed parsed = TRY(parse(textOf(job), Wanted::Probes));
-  if (std::optional<size_t> hint = hintIn(textOf(job)))
-    std::ranges::stable_partition(parsed.probes, [&](const Probe &probe) {
-      return probe.begin <= *hint + hintLine.size() && *hint < probe.end;
-    });
+/// The text with all its probes appended, to be cut down to a few of them.
+class SourcePasses::Probes {
+public:
+  Probes(const SourcePasses &passes, const Job &job, Parsed parsed)
+      : passes(passes), job(job), tokens(countTokens(job)), errors(std::move(parsed.errors)) {
+    std::string text = textOf(job);
+    for (const Probe &probe : parsed.probes)
+      places.push_back((text += probe.text).find_last_not_of("}\n"));
+    outline.emplace(std::move(text));
+  }
+
+  /// Those of the probes from `first` up to `end` that are well-formed and of that weight.
+  Candidate cutTo(size_t first, size_t end, Weight weight) const {
+    std::vector<Id> wanted;
+    for (size_t place : llvm::ArrayRef(places).slice(first, end - first)) {
+      std::optional<Id> id = outline->declarations.at(place);
+      std::string text = id ? outline->declarations.cut({*id}) : "";
+      if (id && passes.weightOf(text) == weight && TRY(passes.isWellFormed(text, errors)))
+        wanted.push_back(*id);
+    }
+    Job cut = withText(job, job.source, outline->declarations.cut(wanted));
+    return !wanted.empty() && countTokens(cut) < tokens ? std::optional(cut) : std::nullopt;
+  }
+
+private:
+  const SourcePasses &passes;
+  Job job;
+  size_t tokens;
+  Strings errors;
+  std::vector<size_t> places;
+  std::optional<Outline> outline;
+};
+
+Expected<Menu> SourcePasses::probes(const Job &job, Wanted wanted) const {
+  Parsed parsed = TRY(parse(textOf(job), wanted));
+  std::vector<Probe> &all = parsed.probes;
+  std::optional<size_t> hint = hintIn(textOf(job));
+  size_t hinted =
+      all.size() - std::ranges::stable_partition(all, [&](const Probe &probe) {
+                     return hint && probe.begin <= *hint + hintLine.size() && *hint < probe.end;
+                   }).size();
+  // Each that the diagnostic points at, then the rest in groups, and last those that take seconds.
+  constexpr size_t groups = 8;
+  std::vector<std::tuple<size_t, size_t, Weight>> moves;
+  for (size_t first = 0; first < all.size(); first = std::get<1>(moves.back()))
+    moves.emplace_back(
+        first, std::min(all.size(), first + 1 + (first < hinted ? 0 : all.size() / (groups + 1))),
+        Weight::Light);
+  for (size_t first = 0; first < all.size(); ++first)
+    moves.emplace_back(first, first + 1, Weight::Heavy);
+
   Menu menu = alternatives(
-      parsed.probes.size(),
-      [job, probes = parsed.probes, tokens = countTokens(job)](size_t index) -> Candidate {
-        Outline outline(patched(textOf(job), {probes[index].insertion}));
-        Id probe = outline.declarations.size() - 1;
-        while (probe > 0 && outline.declarations.isNamespace(probe))
-          --probe;
-        Job cut = withText(job, job.source, outline.declarations.cut({probe}));
-        return countTokens(cut) < tokens ? std::optional(cut) : std::nullopt;
+      moves.size(), [moves, probes = std::make_shared<Probes>(*this, job, parsed)](size_t index) {
+        return std::apply(std::bind_front(&Probes::cutTo, probes), moves[index]);
       });
-  for (const Probe &probe : parsed.probes)
-    menu.keys.push_back(llvm::xxh3_64bits(probe.insertion.text));
-  return wellFormed(std::move(menu), std::move(parsed.errors));
+  for (auto [first, end, weight] : moves)
+    menu.keys.push_back(llvm::xxh3_64bits(all[first].text) + 2 * (end - first) +
+                        (weight == Weight::Heavy));
+  return menu;
+}
+
+std::vector<std::function<Expected<Menu>(const Job &)>> SourcePasses::openings() const {
+  return {[this](const Job &job) { return shortcuts(job, Weight::Light); },
+          [this](const Job &job) { return probes(job, Wanted::Probes); },
+          [this](const Job &job) { return shortcuts(job, Weight::Heavy); },
+          [this](const Job &job) { return probes(job, Wanted::DeepProbes); }};
 }
 
 Expected<Menu> SourcePasses::roots(const Job &job) const {
@@ -164,7 +236,7 @@ Expected<Menu> SourcePasses::details(const Job &job) const {
 
 Passes SourcePasses::all() const {
   return {{Order::Chunks, std::bind_front(&SourcePasses::roots, this)},
-          {Order::Ranked, std::bind_front(&SourcePasses::probes, this)},
+          {Order::Ranked, [this](const Job &job) { return probes(job, Wanted::Probes); }},
           {Order::Ranked, std::bind_front(&SourcePasses::structure, this)},
           {Order::Ranked, std::bind_front(&SourcePasses::details, this)}};
 }

@@ -14,18 +14,26 @@ public:
   SourcePasses(Workers &workers, const Preprocessed &library, bool isHip, const Signature &hint,
                const Preprocessed &origin);
 
-  /// Cuts that need no parse: to a name that the diagnostic quotes, to the declaration that it
-  /// points at, or to the kernels.
-  Menu shortcuts(const Job &job) const;
-  Expected<Menu> probes(const Job &job) const;
+  /// The cuts to try on the whole program, the cheapest first. One that succeeds is enough.
+  std::vector<std::function<Expected<Menu>(const Job &)>> openings() const;
   /// From the largest edits to the smallest.
   Passes all() const;
   Expected<std::string> formatted(const std::string &text) const;
 
 private:
+  /// Whether a text needs so much of a library that its test takes seconds.
+  enum class Weight { Light, Heavy };
+  class Probes;
+
+  Weight weightOf(StringRef text) const;
   Expected<Parsed> parse(const std::string &text, Wanted wanted) const;
-  /// Refuses, without a test, a candidate that has an error which `known` lacks.
+  /// Whether Clang finds no error in `text` that `known` lacks.
+  Expected<bool> isWellFormed(const std::string &text, const Strings &known) const;
   Menu wellFormed(Menu menu, Strings known) const;
+  /// Cuts that need no parse: to a name that the diagnostic quotes, to the declaration that it
+  /// points at, or to the kernels.
+  Menu shortcuts(const Job &job, Weight weight) const;
+  Expected<Menu> probes(const Job &job, Wanted wanted) const;
   Expected<Menu> roots(const Job &job) const;
   Expected<Menu> structure(const Job &job) const;
   Expected<Menu> details(const Job &job) const;

@@ -1,10 +1,12 @@
 #include "reproducer/reduce/worker/operations.h"
 #include "reproducer/reduce/worker/program.h"
 
-#include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/PrecompiledPreamble.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/Sema.h"
+#include "clang/Sema/SemaConsumer.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 namespace gpurepro {
@@ -29,17 +31,28 @@ private:
   Strings &errors;
 };
 
-class Reader : public ASTConsumer {
+class Reader : public SemaConsumer {
 public:
-  Reader(const ParseRequest &request, Parsed &parsed) : request(request), parsed(parsed) {}
+  /// The project's text begins at `start` in the main file.
+  Reader(const ParseRequest &request, size_t start, Parsed &parsed)
+      : request(request), start(start), parsed(parsed) {}
+
+  void InitializeSema(Sema &given) override { sema = &given; }
 
   /// The bodies of a library's functions are most of its cost, and no edit depends on them.
-  bool shouldSkipFunctionBody(Decl *function) override { return !isOurs(function); }
+  bool shouldSkipFunctionBody(Decl *function) override {
+    return request.wanted != Wanted::DeepProbes && !isOurs(function);
+  }
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
-    for (Decl *declaration : group)
-      if (isOurs(declaration))
+    for (Decl *declaration : group) {
+      auto *function = dyn_cast<FunctionDecl>(declaration);
+      auto *variable = dyn_cast<VarDecl>(declaration);
+      bool isInstance = function ? function->isTemplateInstantiation()
+                                 : variable && variable->getTemplateInstantiationPattern();
+      if (!isInstance && isOurs(declaration))
         ours.push_back(declaration);
+    }
     return true;
   }
 
@@ -48,20 +61,30 @@ public:
       findUndefined(declaration);
     if (request.wanted == Wanted::Errors)
       return;
-    Program program(context, request.text, request.prelude.size());
-    if (request.wanted == Wanted::Probes) {
-      parsed.probes = probesOf(program, request.hint);
+    if (request.wanted == Wanted::Edits) {
+      Program program(context, request.text, start, ours);
+      for (auto add : {addDeclarationEdits, addInliningEdits, addStatementEdits})
+        add(program, parsed.edits);
       return;
     }
-    for (auto add : {addDeclarationEdits, addInliningEdits, addStatementEdits})
-      add(program, parsed.edits);
+    instantiateDeviceMembers(Program(context, request.text, start, ours));
+    parsed.probes = probesOf(Program(context, request.text, start, ours), request.hint);
   }
 
 private:
   bool isOurs(const Decl *declaration) const {
-    const SourceManager &sources = declaration->getASTContext().getSourceManager();
-    return sources.getFileOffset(sources.getFileLoc(declaration->getLocation())) >=
-           request.prelude.size();
+    const SourceManager &sources = sema->getSourceManager();
+    auto [file, offset] = sources.getDecomposedExpansionLoc(declaration->getLocation());
+    return file == sources.getMainFileID() && offset >= start;
+  }
+
+  /// A functor's members are called from the library's bodies, which were skipped.
+  void instantiateDeviceMembers(const Program &program) {
+    sema->getDiagnostics().setSuppressAllDiagnostics(true);
+    for (const CXXRecordDecl *record : program.compiledClasses)
+      for (CXXMethodDecl *method : record->methods())
+        if (method->hasAttr<CUDADeviceAttr>() && method->isImplicitlyInstantiable())
+          sema->InstantiateFunctionDefinition(method->getLocation(), method, /*Recursive=*/true);
   }
 
   /// Device code has no linker to supply a function, so the stages after ours would refuse it.
@@ -77,8 +100,10 @@ private:
   }
 
   const ParseRequest &request;
+  size_t start;
   Parsed &parsed;
-  std::vector<const Decl *> ours;
+  Sema *sema = nullptr;
+  std::vector<Decl *> ours;
 };
 
 class ReadAction : public ASTFrontendAction {
@@ -111,32 +136,72 @@ std::shared_ptr<CompilerInvocation> invocationFor(bool isHip) {
                                     "-undef",
                                     "-aux-triple"};
   if (isHip)
-    llvm::append_values(args, "amdgcn-amd-amdhsa", "-fhip-new-launch-api", "-x", "hip");
+    llvm::append_values(args, "amdgcn-amd-amdhsa", "-fhip-new-launch-api", "-x", "hip", "/source");
   else
-    llvm::append_values(args, "nvptx64-nvidia-cuda", "-target-sdk-version=12.0", "-x", "cuda");
+    llvm::append_values(args, "nvptx64-nvidia-cuda", "-target-sdk-version=12.0", "-x", "cuda",
+                        "/source");
   auto invocation = std::make_shared<CompilerInvocation>();
   DiagnosticOptions options;
   DiagnosticsEngine diagnostics(DiagnosticIDs::create(), options, new IgnoringDiagConsumer);
   CompilerInvocation::CreateFromArgs(*invocation, args, diagnostics);
   invocation->getFrontendOpts().SkipFunctionBodies = true;
   invocation->getPreprocessorOpts().UsePredefines = false;
+  invocation->getPreprocessorOpts().AllowPCHWithCompilerErrors = true;
   return invocation;
+}
+
+using FileSystem = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
+
+/// Holds the main file and nothing else.
+FileSystem fileSystemOf(StringRef text) {
+  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  files->addFile("/source", 0, llvm::MemoryBuffer::getMemBuffer(text));
+  return files;
+}
+
+/// The last prelude that came with a key. Null where the request names another and lacks it.
+Expected<const PrecompiledPreamble *> precompiled(const ParseRequest &request) {
+  static std::string key;
+  static std::optional<PrecompiledPreamble> preamble;
+  if (key == request.preludeKey)
+    return &*preamble;
+  if (request.prelude.empty())
+    return nullptr;
+  DiagnosticOptions options;
+  PreambleCallbacks callbacks;
+  preamble = TRY(llvm::errorOrToExpected(PrecompiledPreamble::Build(
+      *invocationFor(request.isHip), llvm::MemoryBuffer::getMemBuffer(request.prelude).get(),
+      PreambleBounds(request.prelude.size(), /*PreambleEndsAtStartOfLine=*/true),
+      llvm::makeIntrusiveRefCnt<DiagnosticsEngine>(DiagnosticIDs::create(), options,
+                                                   new IgnoringDiagConsumer),
+      fileSystemOf(request.prelude), std::make_shared<PCHContainerOperations>(),
+      /*StoreInMemory=*/true, "", callbacks)));
+  key = request.preludeKey;
+  return &*preamble;
 }
 
 } // namespace
 
 Expected<Parsed> answerParse(const ParseRequest &request) {
-  Parsed parsed;
-  std::string text = request.prelude + request.text;
+  bool isPrecompiled = !request.preludeKey.empty();
+  std::string text = (isPrecompiled ? "" : request.prelude) + request.text;
   std::shared_ptr<CompilerInvocation> invocation = invocationFor(request.isHip);
-  FrontendInputFile &input = invocation->getFrontendOpts().Inputs.front();
-  input = FrontendInputFile(llvm::MemoryBufferRef(text, "source"), input.getKind());
+  FileSystem files = fileSystemOf(text);
+  if (isPrecompiled) {
+    const PrecompiledPreamble *preamble = TRY(precompiled(request));
+    if (!preamble)
+      return Parsed{.lacksPrelude = true};
+    // The compiler comes to own the buffer.
+    preamble->OverridePreamble(*invocation, files,
+                               llvm::MemoryBuffer::getMemBuffer(text).release());
+  }
 
+  Parsed parsed;
   ErrorList errors(parsed.errors);
   CompilerInstance compiler(invocation);
-  compiler.setVirtualFileSystem(llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>());
+  compiler.setVirtualFileSystem(files);
   compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
-  ReadAction action(std::make_unique<Reader>(request, parsed));
+  ReadAction action(std::make_unique<Reader>(request, text.size() - request.text.size(), parsed));
   compiler.ExecuteAction(action);
   llvm::sort(parsed.errors);
   parsed.errors.erase(llvm::unique(parsed.errors), parsed.errors.end());

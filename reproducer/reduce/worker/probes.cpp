@@ -184,14 +184,17 @@ private:
     return program.spell(program.context.getCanonicalTagType(record), "&" + name);
   }
 
-  std::string nameFor(const Decl *subject, StringRef suffix) const {
+  /// Probes are tested in groups, so each has a name of its own.
+  std::string nameFor(const Decl *subject, StringRef suffix) {
     StringRef name;
     for (; name.empty() && !isa<TranslationUnitDecl>(subject);
          subject = cast<Decl>(subject->getDeclContext()))
       if (auto *named = dyn_cast<NamedDecl>(subject))
         name = plainName(named);
     name.consume_back(suffix);
-    return program.freshName(name.lower() + suffix.str());
+    std::string wanted = name.lower() + suffix.str();
+    unsigned twins = names[wanted]++;
+    return program.freshName(twins ? wanted + std::to_string(twins + 1) : wanted);
   }
 
   /// It goes at the end, where all is declared, in the namespaces that hold its subject.
@@ -202,12 +205,12 @@ private:
     for (const DeclContext *scope = subject->getDeclContext(); scope; scope = scope->getParent())
       if (auto *space = dyn_cast<NamespaceDecl>(scope))
         text = "namespace " + plainName(space).str() + " {\n" + text + "\n}";
-    size_t end = program.tokens.text().size();
     Patch place = replacing(program.tokens, *run);
-    probes.push_back({{end, end, "\n" + text + "\n"}, place.begin, place.end});
+    probes.push_back({"\n" + text + "\n", place.begin, place.end});
   }
 
   const Program &program;
+  llvm::StringMap<unsigned> names;
 };
 
 /// The innermost statement of a block that holds `token`.

@@ -70,15 +70,14 @@ private:
   FunctionDecl *function = nullptr;
 };
 
-Program::Program(ASTContext &context, StringRef text, size_t start)
+Program::Program(ASTContext &context, StringRef text, size_t start, llvm::ArrayRef<Decl *> topLevel)
     : context(context), tokens(text), start(start) {
   for (size_t index = 0; index < tokens.size(); ++index)
     if (tokens.isWord(index))
       mentions[tokens[index]].push_back(index);
   for (Indexer::View view : {Indexer::View::Written, Indexer::View::Compiled})
-    for (Decl *declaration : context.getTranslationUnitDecl()->decls())
-      if (runOf(declaration->getLocation()))
-        Indexer(*this, view).TraverseDecl(declaration);
+    for (Decl *declaration : topLevel)
+      Indexer(*this, view).TraverseDecl(declaration);
 }
 
 std::optional<Run> Program::runOf(SourceRange range) const {

@@ -14,7 +14,8 @@ namespace gpurepro {
 class Program {
 public:
   /// The project's `text` begins at `start` in the main file.
-  Program(clang::ASTContext &context, StringRef text, size_t start);
+  Program(clang::ASTContext &context, StringRef text, size_t start,
+          llvm::ArrayRef<clang::Decl *> topLevel);
 
   /// None for what is not written in the project's text.
   std::optional<Run> runOf(clang::SourceRange range) const;
