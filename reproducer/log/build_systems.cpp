@@ -17,7 +17,7 @@ const PatternTable<BuildRule> &buildTable() {
     // Ninja and Bazel.
     {"Build did NOT|Waiting for unfinished|(ignored)", R"(Build did NOT complete|\*\*\* Waiting for|\d \(ignored\))", Ignore},
     {"FAILED: ", R"((?:^\s*|[\]:] )FAILED: (?:\[code=(?P<code>\d+)\] )?(?P<target>\S+))", FailsNext},
-    {"ERROR: ", R"(ERROR: \S+ (?:Compiling (?P<source>\S+)|Generating kernel '(?P<target>[^']+)'|compile (?P<object>\S+)|.*?)(?: \[for \w+\])? failed:? )"
+    {"ERROR: ", R"(ERROR: \S+: (?:Compiling (?P<source>\S+)|Generating kernel '(?P<target>[^']+)'|compile (?P<object>\S+)|[^()]*?)(?: \[for \w+\])? failed:? )"
                 R"(\((?:Exit (?P<code>\d+)|(?P<death>[A-Z][\w /]+))\))", FailsNext},
     // Make, in any language, and SCons.
     {"*** [", R"(\*\*\* \[(?:[^\]]*?:\d+ ?: )?(?P<target>[^\]]+)\] (?:\S+ (?P<code>\d+)|(?P<death>.+)))", Failed},

@@ -22,7 +22,9 @@ constexpr StringRef sourceExtensions[] = {".cu", ".hip", ".cpp", ".cc", ".cxx", 
 bool isCrosstool(StringRef program) { return baseName(program).starts_with("crosstool_wrapper"); }
 
 bool looksLikeArgument(StringRef word) {
-  word = word.trim("\"',]");
+  // A comma ends an item of a Python list, or the place in `ptxas a.ptx, line 1; error`.
+  if (word.starts_with("'") || word.starts_with("\""))
+    word = word.trim("\"',]");
   if (word.consume_front("-"))
     return !word.ltrim('-').empty() && (llvm::isAlnum(word.ltrim('-').front()));
   return word.starts_with("@") || isSourceFile(word) || word.ends_with(".o") ||

@@ -221,12 +221,9 @@ void settleReport(Report report, const Window &window, const History &history, S
     return;
   Failure failure = failureOf(job, diagnosis, output, *backend);
   failure.member = member;
+  bool onlyStatus = output.lines.empty() || (report.root.weight < Weight::Echo && diagnosis.root.bare);
   failure.line = window
-                     .line(diagnosis.lineIndex < output.indexes.size() &&
-                                   (diagnosis.lineIndex || report.root.weight >= Weight::Echo ||
-                                    !diagnosis.recognized)
-                               ? output.indexes[diagnosis.lineIndex]
-                               : job.index)
+                     .line(onlyStatus ? job.index : output.indexes[diagnosis.lineIndex])
                      .number;
   tally.addFailure(std::move(failure), diagnosis.otherErrors);
 }
