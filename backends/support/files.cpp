@@ -101,6 +101,13 @@ Error writeFile(const Path &path, StringRef contents) {
   return why ? cannotWrite(path, why) : Error::success();
 }
 
+Error writeScript(const Path &path, StringRef contents) {
+  TRY(writeFile(path, contents));
+  std::error_code why;
+  fs::permissions(path, static_cast<fs::perms>(0755), why);
+  return why ? cannotWrite(path, why) : Error::success();
+}
+
 Error writeFiles(const Path &folder, const Files &files) {
   for (const auto &[name, contents] : files) {
     if (!staysInside(name))

@@ -20,6 +20,8 @@ Expected<std::string> readFile(const Path &path);
 std::optional<std::string> readFileIfAny(const Path &path);
 /// Writes aside and renames, so a reader sees the old contents or the new. Makes the folders.
 Error writeFile(const Path &path, StringRef contents);
+/// `writeFile`, and makes it executable.
+Error writeScript(const Path &path, StringRef contents);
 /// Writes in place, for scratch folders. Refuses a name that leaves `folder`.
 Error writeFiles(const Path &folder, const Files &files);
 /// The regular files under `folder` whose relative path matches `glob`. Follows no link.

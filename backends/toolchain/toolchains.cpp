@@ -119,6 +119,7 @@ Expected<Toolchain> Toolchains::obtainOne(StringRef name, const Roles &needs) {
     return unavailable(name.str() + " is not installed, and conda-forge does not have it",
                        "install it and name its folder with --toolchain");
   TRY(store.fetch(offered.back(), needs));
+  downloads.push_back(offered.back().name());
   found.reset();
   if (std::optional<Toolchain> toolchain = findInstalled(*release, needs))
     return *toolchain;
@@ -134,6 +135,12 @@ Expected<Toolchain> Toolchains::obtain(StringRef name, const Roles &needs) {
   std::lock_guard guard(mutex);
   toolchain.parts.insert(supplied.begin(), supplied.end());
   return toolchain;
+}
+
+bool Toolchains::fetched(StringRef name) {
+  std::lock_guard guard(mutex);
+  return llvm::any_of(splitList(name, '+'),
+                      [&](auto &one) { return llvm::is_contained(downloads, one); });
 }
 
 void Toolchains::supply(Role role, const Path &part) {

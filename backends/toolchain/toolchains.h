@@ -30,6 +30,9 @@ public:
   /// True when `obtain` would download nothing.
   bool isInstalled(StringRef name, const Roles &needs);
 
+  /// True when this process downloaded it.
+  bool fetched(StringRef name);
+
   /// A family's releases, oldest first: the installed ones, and the last patch of each other.
   std::vector<Candidate> releases(Family family, const Roles &needs);
   /// Why `releases` holds only installed ones, and how to get more; else empty.
@@ -51,6 +54,7 @@ private:
   std::optional<Toolchain> findInstalled(const Release &release, const Roles &needs);
 
   Store store;
+  Strings downloads;
   std::map<Role, Path> supplied;
   std::recursive_mutex mutex;
   std::optional<std::vector<Toolchain>> found;

@@ -4,7 +4,9 @@ namespace gpurepro::cli {
 
 std::vector<Subcommand> allSubcommands() {
   const std::vector<std::vector<Subcommand>> groups = {
+      caseSubcommands(),
       scanSubcommands(),
+      toolchainsSubcommands(),
       kernelsSubcommands(),
   };
   std::vector<Subcommand> all;

@@ -5,6 +5,9 @@
 
 namespace gpurepro::cli {
 
+/// The whole job, `reconstruct`, `capture`, and each step on a case.
+std::vector<Subcommand> caseSubcommands();
+std::vector<Subcommand> toolchainsSubcommands();
 std::vector<Subcommand> kernelsSubcommands();
 std::vector<Subcommand> scanSubcommands();
 

@@ -18,6 +18,18 @@ Session::Session(Settings given)
     : settings(std::move(given)),
       isolation(settings.useSandbox ? bestIsolation() : Isolation::Landlock),
       limits(limitsOf(settings)), toolchains(settings.network), workers(isolation, limitsOf({})),
-      slots(settings.jobs) {}
+      slots(settings.jobs) {
+  if (std::optional<Path> generator = ownGenerator(settings))
+    toolchains.supply(Role::OwnGenerator, *generator);
+}
+
+std::optional<Path> ownGenerator(const Settings &settings) {
+  if (settings.generator)
+    return realPath(*settings.generator);
+  std::vector<Path> built = globPaths(
+      settings.buildFolder /
+      "{bazel-out/*/bin,bazel-bin}/tensorflow/compiler/mlir/tools/kernel_gen/{hlo,tf}_to_kernel");
+  return built.empty() ? std::nullopt : std::optional(realPath(built.front()));
+}
 
 } // namespace gpurepro

@@ -30,6 +30,9 @@ struct Settings {
   std::optional<Path> generator; ///< The user's own hlo_to_kernel.
 };
 
+/// The user's own hlo_to_kernel: the one named by option, or the one in the build folder.
+std::optional<Path> ownGenerator(const Settings &settings);
+
 struct Session {
   explicit Session(Settings given);
 

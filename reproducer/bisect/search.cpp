@@ -1,0 +1,87 @@
+#include "reproducer/bisect/search.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpurepro {
+namespace {
+
+/// A plain regression over ten releases needs no more; a look for a rarer shape must fit in them.
+constexpr size_t downloadAllowance = 6;
+
+bool isConclusive(const Probe &probe) {
+  return probe.verdict && (probe.verdict == Verdict::Pass || isBad(*probe.verdict));
+}
+
+/// The middle one of the untried releases in [begin, end).
+std::optional<size_t> middleUntried(const History &history, size_t begin, size_t end) {
+  std::vector<size_t> untried, installed;
+  for (size_t index = begin; index < end; ++index) {
+    if (history[index].verdict)
+      continue;
+    untried.push_back(index);
+    if (!history[index].needsDownload)
+      installed.push_back(index);
+  }
+  const std::vector<size_t> &choices = installed.empty() ? untried : installed;
+  if (choices.empty())
+    return std::nullopt;
+  return choices[choices.size() / 2];
+}
+
+/// The first release from `start` on that can be had, if it is untried.
+std::optional<size_t> firstObtainable(const History &history, size_t start, int step) {
+  // Stepping below 0 wraps round, which ends the loop too.
+  for (size_t index = start; index < history.size(); index += step)
+    if (!history[index].lost)
+      return history[index].verdict ? std::nullopt : std::optional(index);
+  return std::nullopt;
+}
+
+std::optional<size_t> nextUntried(const History &history, size_t anchor) {
+  if (std::optional<size_t> newest = firstObtainable(history, history.size() - 1, -1))
+    return newest;
+  if (std::optional<size_t> before = firstObtainable(history, anchor - 1, -1))
+    return before;
+  std::vector<Edge> edges = edgesOf(history);
+  for (Edge edge : edges)
+    if (std::optional<size_t> middle = middleUntried(history, edge.older, edge.newer))
+      return middle;
+  size_t oldest = llvm::find_if(history, isConclusive) - history.begin();
+  if (edges.empty() || edges.front().older >= anchor)
+    if (std::optional<size_t> middle = middleUntried(history, 0, oldest))
+      return middle;
+  std::optional<size_t> after = firstObtainable(history, anchor + 1, 1);
+  size_t downloads = llvm::count_if(history, [](const Probe &probe) {
+    return probe.needsDownload && probe.verdict && !probe.lost;
+  });
+  if (after && (edges.empty() || !history[*after].needsDownload || downloads < downloadAllowance))
+    return after;
+  return std::nullopt;
+}
+
+} // namespace
+
+std::vector<Edge> edgesOf(const History &history) {
+  std::vector<Edge> edges;
+  std::optional<size_t> previous;
+  for (size_t index = 0; index < history.size(); ++index) {
+    if (!isConclusive(history[index]))
+      continue;
+    if (previous && isBad(*history[*previous].verdict) != isBad(*history[index].verdict))
+      edges.push_back({*previous, index});
+    previous = index;
+  }
+  return edges;
+}
+
+std::optional<NextProbe> nextProbe(const History &history, size_t anchor) {
+  if (std::optional<size_t> index = nextUntried(history, anchor))
+    return NextProbe{*index};
+  for (Edge edge : edgesOf(history))
+    for (size_t index : {edge.older, edge.newer})
+      if (!history[index].confirmed)
+        return NextProbe{index, /*confirming=*/true};
+  return std::nullopt;
+}
+
+} // namespace gpurepro

@@ -1,0 +1,173 @@
+// A failure, an input that shows it, and all that has been learnt about it so far.
+#pragma once
+
+#include "reproducer/log/failure.h"
+#include "reproducer/replay/sample.h"
+
+namespace gpurepro {
+
+enum class Origin { Exact, Dumped, Regenerated, Synthesized };
+constexpr auto spellings(Origin) {
+  return std::array{"exact", "dumped", "regenerated", "synthesized"};
+}
+
+enum class Change { Regression, Fix };
+constexpr auto spellings(Change) { return std::array{"regression", "fix"}; }
+
+struct Boundary {
+  std::string good; ///< For a fix, the newer.
+  std::string bad;
+  Change change = Change::Regression;
+  /// Releases between the two that could not tell; with any, this is a range.
+  Strings between;
+
+  static void fields(auto &self, auto field) {
+    field("good", self.good);
+    field("bad", self.bad);
+    field("change", self.change);
+    field("between", self.between);
+  }
+};
+
+struct Bisection {
+  std::vector<Sample> timeline;     ///< Oldest first.
+  std::vector<Boundary> boundaries; ///< The nearest to the reproducing release first.
+  Strings notTried;
+  Strings gaps; ///< Why some releases could not be had.
+
+  static void fields(auto &self, auto field) {
+    field("timeline", self.timeline);
+    field("boundaries", self.boundaries);
+    field("not_tried", self.notTried);
+    field("gaps", self.gaps);
+  }
+};
+
+struct Reduction {
+  Job job;
+  bool finished = false;
+  std::string passesOn; ///< The good toolchain that every step was held to, if any.
+  uint64_t tokensBefore = 0;
+  uint64_t tests = 0;
+
+  static void fields(auto &self, auto field) {
+    field("job", self.job);
+    field("finished", self.finished);
+    field("passes_on", self.passesOn);
+    field("tokens_before", self.tokensBefore);
+    field("tests", self.tests);
+  }
+};
+
+struct Workaround {
+  std::string change;
+  std::string verifiedOn;
+  /// How it changes what gets built, or what the run does not prove.
+  std::string caveat;
+
+  static void fields(auto &self, auto field) {
+    field("change", self.change);
+    field("verified_on", self.verifiedOn);
+    field("caveat", self.caveat);
+  }
+};
+
+enum class Nature { Unknown, CompilerBug, Removal, NotYetSupported, Rejected, LoadError };
+constexpr auto spellings(Nature) {
+  return std::array{"unknown",           "compiler-bug", "removal",
+                    "not-yet-supported", "rejected",     "load-error"};
+}
+
+struct Explanation {
+  Nature nature = Nature::Unknown;
+  std::vector<Role> culprits; ///< The components whose swap moves the failure.
+  std::string pass;
+  Strings affected;
+  Strings unaffected;
+  /// Whole sentences: a deprecation warning, what the reduction showed, a known upstream fix.
+  Strings findings;
+  std::vector<Workaround> workarounds;
+
+  static void fields(auto &self, auto field) {
+    field("nature", self.nature);
+    field("culprits", self.culprits);
+    field("pass", self.pass);
+    field("affected", self.affected);
+    field("unaffected", self.unaffected);
+    field("findings", self.findings);
+    field("workarounds", self.workarounds);
+  }
+};
+
+/// What the report wrote into the case's folder.
+struct Report {
+  std::string title;
+  std::string tracker;
+  Strings bundled;
+
+  static void fields(auto &self, auto field) {
+    field("title", self.title);
+    field("tracker", self.tracker);
+    field("bundled", self.bundled);
+  }
+};
+
+struct Case {
+  Path folder;
+  Failure failure;
+  /// The failure's Signature, completed by the first replay that matched it.
+  Signature signature;
+  std::optional<Origin> origin;
+  std::optional<Job> job;
+  Strings assumptions;
+  /// When not reproduced: what is missing, and the command that would supply it.
+  std::string missing;
+  /// The limits under which a hang or a memory blow-up was seen.
+  std::optional<double> timeLimit;
+  std::optional<uint64_t> memoryLimit;
+  /// Releases that a passing build's log named.
+  Strings knownGood;
+
+  std::optional<Sample> reproduction;
+  std::optional<Bisection> bisection;
+  std::optional<Reduction> reduction;
+  /// The failing stage's own input, with its command where that can be run alone.
+  std::optional<Reduction> isolated;
+  std::optional<Explanation> explanation;
+  std::optional<Report> report;
+
+  /// The reduced job, where there is one.
+  const Job &smallestJob() const { return reduction ? reduction->job : *job; }
+
+  static void fields(auto &self, auto field) {
+    field("failure", self.failure);
+    field("signature", self.signature);
+    field("origin", self.origin);
+    field("job", self.job);
+    field("assumptions", self.assumptions);
+    field("missing", self.missing);
+    field("time_limit", self.timeLimit);
+    field("memory_limit", self.memoryLimit);
+    field("known_good", self.knownGood);
+    field("reproduction", self.reproduction);
+    field("bisection", self.bisection);
+    field("reduction", self.reduction);
+    field("isolated", self.isolated);
+    field("explanation", self.explanation);
+    field("report", self.report);
+  }
+};
+
+/// The limits of one compile of this case.
+Limits limitsFor(const Session &session, const Case &subject);
+
+/// A toolchain that the case names. A case may name a release; only the user may name a folder.
+Expected<Toolchain> toolchainOf(Session &session, const Case &subject, StringRef name);
+
+/// The timeline's entry for a toolchain, or null.
+const Sample *sampleOn(const Case &subject, StringRef toolchain);
+
+/// The boundary nearest to the release that reproduces, or null.
+const Boundary *nearestBoundary(const Case &subject);
+
+} // namespace gpurepro

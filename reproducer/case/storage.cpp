@@ -1,0 +1,190 @@
+#include "reproducer/case/storage.h"
+
+#include "backends/flags/sanitize.h"
+#include "backends/support/json.h"
+#include "reproducer/case/zip.h"
+#include "reproducer/replay/built_in.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <fcntl.h>
+
+namespace gpurepro {
+namespace {
+
+constexpr const char *manifest = "case.json";
+
+/// Calls `visit(folder, job)` for each job that the case has.
+void forEachJob(auto &subject, auto visit) {
+  if (subject.job)
+    visit(inputFolder, *subject.job);
+  if (subject.reduction)
+    visit(reducedFolder, subject.reduction->job);
+  if (subject.isolated)
+    visit(stageFolder, subject.isolated->job);
+}
+
+Expected<Files> readCaseFolder(const Path &folder) {
+  Files files = {{manifest, TRY(readFile(folder / manifest))}};
+  for (std::string name : {inputFolder, reducedFolder, stageFolder})
+    for (auto &[path, contents] : TRY(readFiles(folder / name)))
+      files[name + "/" + path] = std::move(contents);
+  return files;
+}
+
+Expected<Case> parseManifest(const Path &path, StringRef text) {
+  auto damaged = [&](Error why) {
+    return badInput(path.string() + " is damaged: " + toProblem(std::move(why)).cause,
+                    "make the case again from its log");
+  };
+  text.consume_front("\xef\xbb\xbf");
+  Expected<json::Value> value = parseJsonValue(text);
+  if (!value)
+    return damaged(value.takeError());
+  const json::Object *object = value->getAsObject();
+  std::optional<int64_t> version = object ? object->getInteger("format") : std::nullopt;
+  if (!version)
+    return badInput(path.string() + " is not a gpurepro case: it has no format version");
+  if (*version > caseFormatVersion)
+    return badInput(path.string() + " has case format " + std::to_string(*version) +
+                        ", and this gpurepro reads up to " + std::to_string(caseFormatVersion),
+                    "upgrade gpurepro");
+  Expected<Case> subject = fromJson<Case>(*value);
+  if (!subject)
+    return damaged(subject.takeError());
+  return subject;
+}
+
+std::string manifestOf(const Case &subject) {
+  json::Value value = toJson(subject);
+  (*value.getAsObject())["format"] = caseFormatVersion;
+  return printJson(value, 2) + "\n";
+}
+
+Error replaceFolder(const Path &folder, const Files &files) {
+  if (TRY(readFiles(folder)) == files)
+    return Error::success();
+  Path aside = folder.string() + ".partial";
+  removeTree(aside);
+  TRY(makeFolder(aside));
+  TRY(writeFiles(aside, files));
+  // Where the file system cannot exchange the two, there is a moment with neither.
+  if (::renameat2(AT_FDCWD, aside.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) != 0) {
+    removeTree(folder);
+    if (::rename(aside.c_str(), folder.c_str()) != 0)
+      return failed("cannot write " + folder.string() + ": " + std::strerror(errno));
+  }
+  removeTree(aside);
+  return Error::success();
+}
+
+} // namespace
+
+bool isCase(const Path &path) {
+  return isFile(path / manifest) || (path.filename() == manifest && isFile(path)) ||
+         zipHolds(path, manifest);
+}
+
+void sanitizeJob(Job &job, Isolation isolation, Strings &assumptions) {
+  for (Command &command : job.commands) {
+    if (findBuiltInRole(command.role))
+      continue;
+    Sanitized safe = sanitize(command, isolation);
+    command = safe.command;
+    if (!safe.defines.empty())
+      job.files[definesHeader] += safe.defines;
+    if (!safe.dropped.empty())
+      addOnce(assumptions,
+              "These flags were dropped, as unsafe, unknown or tied to another machine: " +
+                  abbreviate(llvm::join(safe.dropped, " "), 1000));
+  }
+}
+
+Expected<Case> loadCase(const Path &path, Isolation isolation) {
+  if (!isCase(path))
+    return badInput(path.string() + " is not a case folder or a bundle",
+                    "`gpurepro reconstruct LOG` makes cases from a log");
+  Path folder = path.filename() == manifest ? realPath(path).parent_path()
+                : isFolder(path)            ? realPath(path)
+                                            : Path();
+  Files files = TRY(folder.empty() ? readZip(path) : readCaseFolder(folder));
+  Case subject = TRY(parseManifest(path, files[manifest]));
+  subject.folder = folder;
+  std::string lost;
+  forEachJob(subject, [&](const std::string &prefix, Job &job) {
+    for (const auto &[name, contents] : files)
+      if (StringRef inside = name; inside.consume_front(prefix + "/") && staysInside(inside))
+        job.files[inside.str()] = contents;
+    if (!job.source.empty() && !job.files.contains(job.source))
+      lost = prefix + "/" + job.source;
+    sanitizeJob(job, isolation, subject.assumptions);
+  });
+  if (!lost.empty())
+    return badInput(path.string() + " lacks " + lost, "make the case again from its log");
+  if (!subject.job || subject.job->commands.empty() || !subject.origin)
+    return Case{.folder = folder,
+                .failure = subject.failure,
+                .signature = subject.signature,
+                .missing = subject.missing,
+                .explanation = subject.explanation};
+  return subject;
+}
+
+Files caseFiles(const Case &subject) {
+  Files files = {{manifest, manifestOf(subject)}};
+  forEachJob(subject, [&](const std::string &prefix, const Job &job) {
+    for (const auto &[name, contents] : job.files)
+      files[prefix + "/" + name] = contents;
+  });
+  return files;
+}
+
+Error saveCase(const Case &subject) {
+  // A new folder gets its manifest first, which marks it as ours; with no job, it promises no
+  // files.
+  if (!isFile(subject.folder / manifest))
+    TRY(writeFile(subject.folder / manifest,
+                  manifestOf({.failure = subject.failure,
+                              .signature = subject.signature,
+                              .missing = "it was interrupted; run the same command again"})));
+  std::map<std::string, const Job *> jobs = {
+      {inputFolder, {}}, {reducedFolder, {}}, {stageFolder, {}}};
+  forEachJob(subject, [&](const char *name, const Job &job) { jobs[name] = &job; });
+  for (const auto &[name, job] : jobs)
+    if (job)
+      TRY(replaceFolder(subject.folder / name, job->files));
+  TRY(writeFile(subject.folder / manifest, manifestOf(subject)));
+  for (const auto &[name, job] : jobs)
+    if (!job)
+      removeTree(subject.folder / name);
+  if (!subject.report)
+    for (const char *stale : {issueFile, bundleFile})
+      removeTree(subject.folder / stale);
+  return Error::success();
+}
+
+Path folderFor(const Case &subject, const Path &output) {
+  const Failure &failure = subject.failure;
+  std::string label = failure.kernel.empty() || !failure.source.empty()
+                          ? StringRef(failure.source).rsplit('\\').second.str()
+                          : failure.kernel;
+  label = Path(label.empty() ? failure.source : label).stem().string().substr(0, 40);
+  std::ranges::replace_if(label, [](char letter) { return !llvm::isAlnum(letter); }, '_');
+  std::string identity = failure.signature.message + failure.source + failure.target +
+                         failure.kernel + shellJoin(failure.command.value_or(Strings()));
+  std::string name = spell(failure.tool) + "-" + (label.empty() ? "" : label + "-") +
+                     digest(identity).substr(0, 6);
+  for (unsigned attempt = 1;; ++attempt) {
+    Path folder = realPath(output) / (attempt == 1 ? name : name + "-" + std::to_string(attempt));
+    std::vector<Path> held = listFolder(folder);
+    std::erase_if(held, [](const Path &path) {
+      return path.filename() == ".lock" || path.extension() == ".partial";
+    });
+    if (!isFile(folder) && !std::filesystem::is_symlink(folder) &&
+        (held.empty() ||
+         readFileIfAny(folder / manifest).value_or("").find("\"format\"") != std::string::npos))
+      return folder;
+  }
+}
+
+} // namespace gpurepro

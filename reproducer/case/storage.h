@@ -1,0 +1,37 @@
+// A case on disk: a folder with `case.json`, and a folder of files for each of its jobs. A bundle
+// is the same in a zip.
+#pragma once
+
+#include "reproducer/case/case.h"
+
+namespace gpurepro {
+
+constexpr int caseFormatVersion = 1;
+
+constexpr const char *inputFolder = "input";
+constexpr const char *reducedFolder = "reduced";
+constexpr const char *stageFolder = "stage";
+constexpr const char *issueFile = "issue.md";
+constexpr const char *bundleFile = "repro.zip";
+
+/// True for a case's folder, its `case.json`, or a bundle.
+bool isCase(const Path &path);
+
+/// A stored case is as untrusted as a log: its commands are sanitized again. For a bundle, `folder`
+/// stays empty.
+Expected<Case> loadCase(const Path &path, Isolation isolation);
+
+/// The files of the case, `case.json` among them.
+Files caseFiles(const Case &subject);
+
+/// An interrupt leaves each file whole.
+Error saveCase(const Case &subject);
+
+/// The case's folder under `output`: the same for the same failure, and never one that holds
+/// anything but a case.
+Path folderFor(const Case &subject, const Path &output);
+
+/// Sanitizes the job's commands in place, and says in `assumptions` what was dropped.
+void sanitizeJob(Job &job, Isolation isolation, Strings &assumptions);
+
+} // namespace gpurepro

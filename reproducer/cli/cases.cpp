@@ -1,0 +1,241 @@
+#include "reproducer/cli/subcommands.h"
+
+#include "backends/support/progress.h"
+#include "reproducer/bisect/git_bisect.h"
+#include "reproducer/case/storage.h"
+#include "reproducer/cli/case_output.h"
+#include "reproducer/explain/load_error.h"
+#include "reproducer/log/scan.h"
+#include "reproducer/pipeline/pipeline.h"
+#include "reproducer/reconstruct/capture.h"
+#include "reproducer/reconstruct/reconstruct.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <csignal>
+
+namespace gpurepro::cli {
+namespace {
+
+struct Arguments {
+  Strings inputs;
+  std::string goodLog;
+  std::string tracker;
+  std::string binary;
+  bool gitBisect = false;
+  bool findFix = false;
+};
+
+Expected<std::optional<Tracker>> trackerOf(const Arguments &arguments) {
+  std::optional<Tracker> tracker = parseEnum<Tracker>(arguments.tracker);
+  if (!tracker && !arguments.tracker.empty())
+    return badInput("there is no tracker '" + arguments.tracker + "'",
+                    "choose tensorflow, llvm, rocm, nvidia or generic");
+  return tracker;
+}
+
+/// Does its work on a case, and says whether that is done.
+using Work = llvm::function_ref<Expected<bool>(OpenCase &)>;
+
+/// Takes each input to its cases. One that goes wrong does not stop the others.
+class Intake {
+public:
+  Intake(const Common &common, Session &session, Work work)
+      : common(common), session(session), work(work) {}
+
+  Expected<int> run(const Arguments &arguments) {
+    if (arguments.inputs.empty())
+      return badInput("no log or case is named", "try `gpurepro build.log`, or `gpurepro --help`");
+    if (!arguments.goodLog.empty())
+      knownGood = TRY(scanLog(arguments.goodLog)).toolchains;
+    for (const std::string &input : arguments.inputs)
+      TRY(survive(take(input)));
+    return status;
+  }
+
+private:
+  Error survive(Error error) {
+    if (!error)
+      return error;
+    Problem problem = toProblem(std::move(error));
+    if (problem.kind == ProblemKind::Interrupted)
+      return raise(problem);
+    progress::note("gpurepro: " + problem.text());
+    status = std::max<int>(status, problem.kind == ProblemKind::BadInput ? BadUsage : NotDone);
+    return Error::success();
+  }
+
+  Error take(const Path &input) {
+    if (isCase(input))
+      return workOn(TRY(openCase(session, input)));
+    if (std::optional<Case> crash = TRY(reconstructCrashFile(session, input)))
+      return workOn(TRY(placeCase(session, *crash)));
+    ScanResult scanned = TRY(scanLog(input));
+    if (scanned.failures.empty())
+      tellOfNoFailure(input, scanned);
+    for (const Failure &failure : scanned.failures)
+      TRY(survive(takeFailure(failure)));
+    return Error::success();
+  }
+
+  Error takeFailure(const Failure &failure) {
+    return workOn(TRY(placeCase(session, TRY(reconstruct(session, failure)))));
+  }
+
+  Error workOn(OpenCase open) {
+    if (!knownGood.empty())
+      open.subject.knownGood = knownGood;
+    if (!TRY(work(open)))
+      status = std::max<int>(status, NotDone);
+    printCase(common, open.subject);
+    return Error::success();
+  }
+
+  void tellOfNoFailure(const Path &input, const ScanResult &scanned) const {
+    constexpr size_t shownCauses = 3;
+    auto say = common.json ? progress::note : printLine;
+    say(printable(input.string()) + ": no GPU toolchain failure");
+    for (const OtherFailure &other : llvm::ArrayRef(scanned.otherFailures).take_front(shownCauses))
+      say("  not the GPU toolchain's (" + counted(other.count, "time") +
+          "): " + printable(other.message));
+  }
+
+  const Common &common;
+  Session &session;
+  Work work;
+  Strings knownGood;
+  int status = Done;
+};
+
+Expected<int> runWholeJob(const Common &common, const Arguments &arguments) {
+  std::optional<Tracker> tracker = TRY(trackerOf(arguments));
+  Session session(common.settings);
+  auto work = [&](OpenCase &open) -> Expected<bool> {
+    TRY(finishCase(session, open, tracker));
+    return open.subject.reproduction.has_value();
+  };
+  return Intake(common, session, work).run(arguments);
+}
+
+Expected<int> runReconstruct(const Common &common, const Arguments &arguments) {
+  Session session(common.settings);
+  auto work = [&](OpenCase &open) -> Expected<bool> {
+    TRY(saveCase(open.subject));
+    return open.subject.reproduction.has_value();
+  };
+  return Intake(common, session, work).run(arguments);
+}
+
+Expected<int> runOneStep(const Common &common, const Arguments &arguments, Step step) {
+  std::optional<Tracker> tracker = TRY(trackerOf(arguments));
+  Session session(common.settings);
+  auto work = [&](OpenCase &open) -> Expected<bool> {
+    Case &subject = open.subject;
+    if (step == Step::Explain && subject.signature.kind == FailureKind::Runtime && !subject.job) {
+      subject.explanation =
+          TRY(explainLoadError(subject.failure, arguments.binary, common.settings.archs));
+      TRY(saveCase(subject));
+      return !subject.explanation->affected.empty() || !subject.explanation->unaffected.empty();
+    }
+    TRY(runStep(session, open, step, tracker));
+    return subject.reproduction.has_value();
+  };
+  return Intake(common, session, work).run(arguments);
+}
+
+Expected<int> runReplay(const Common &common, const Arguments &arguments) {
+  if (!arguments.gitBisect)
+    return runOneStep(common, arguments, Step::Replay);
+  Session session(common.settings);
+  return gitBisectStatus(session, arguments.inputs[0],
+                         arguments.findFix ? Change::Fix : Change::Regression);
+}
+
+Expected<int> runCapture(const Common &common, const Arguments &arguments) {
+  constexpr int commandNotFound = 127;
+  Expected<Captured> captured = capture(common.settings, arguments.inputs);
+  if (!captured) {
+    Problem problem = toProblem(captured.takeError());
+    if (problem.kind != ProblemKind::Unavailable)
+      return raise(problem);
+    progress::note("gpurepro: " + problem.text());
+    return commandNotFound;
+  }
+  if (captured->saved && common.json)
+    printCase(common, *captured->saved);
+  else if (captured->saved)
+    progress::note("gpurepro: saved this failure; to take it further, run: gpurepro " +
+                   shellQuote(captured->saved->folder.string()));
+  // A build system tells a crash from an exit code, so end as the compiler did.
+  if (captured->status.ending == Ending::Signalled) {
+    std::signal(captured->status.code, SIG_DFL);
+    std::raise(captured->status.code);
+  }
+  return captured->status.shellCode();
+}
+
+} // namespace
+
+std::vector<Subcommand> caseSubcommands() {
+  auto given = std::make_shared<Arguments>();
+  auto with = [given](auto run) {
+    return [given, run](const Common &common) { return run(common, *given); };
+  };
+  auto step = [given](Step which) {
+    return [given, which](const Common &common) { return runOneStep(common, *given, which); };
+  };
+  OptionRow cases = {"CASE", &given->inputs, "A case's folder, or a bundle"};
+  OptionRow good = {"--good", &given->goodLog,
+                    "A passing build's log, whose toolchains are tried first"};
+  OptionRow tracker = {"--tracker", &given->tracker,
+                       "tensorflow, llvm, rocm, nvidia or generic [the one that fits]"};
+  return {
+      {"",
+       "",
+       "gpurepro build.log --source-dir ~/src/project",
+       {{"LOG", &given->inputs, "Logs or cases to take through the whole job; - is standard input"},
+        good,
+        tracker},
+       with(runWholeJob)},
+      {"reconstruct",
+       "Write a case for each failure in a log",
+       "gpurepro reconstruct build.log --source-dir ~/src/project",
+       {{"LOG", &given->inputs, "A log, a clang crash script or an MLIR crash reproducer"}, good},
+       with(runReconstruct)},
+      {"capture",
+       "Run a compiler as it is, and save a case if it fails",
+       "gpurepro capture -- nvcc -c kernel.cu",
+       {{"COMMAND", &given->inputs, "The compiler and its arguments, after --"}},
+       with(runCapture)},
+      {"replay",
+       "Run a case again, and keep the failing stage's input",
+       "gpurepro replay CASE --toolchain cuda@13.0",
+       {cases,
+        {"--git-bisect", &given->gitBisect, "Exit as `git bisect run` wants, for one --toolchain"},
+        {"--find-fix", &given->findFix, "With --git-bisect: look for the commit that fixed it"}},
+       with(runReplay)},
+      {"bisect",
+       "Find the releases that brought and fixed the failure",
+       "gpurepro bisect CASE --all",
+       {cases, good},
+       step(Step::Bisect)},
+      {"reduce",
+       "Shrink the input and flags",
+       "gpurepro reduce CASE --budget 120",
+       {cases},
+       step(Step::Reduce)},
+      {"explain",
+       "Name what changed, and find workarounds",
+       "gpurepro explain CASE",
+       {cases,
+        {"--binary", &given->binary, "For a load error: the program or library with the kernels"}},
+       step(Step::Explain)},
+      {"report",
+       "Write issue.md and the bundle",
+       "gpurepro report CASE --tracker llvm",
+       {cases, tracker},
+       step(Step::Report)},
+  };
+}
+
+} // namespace gpurepro::cli

@@ -1,0 +1,146 @@
+#include "reproducer/explain/explain.h"
+
+#include "backends/flags/options.h"
+#include "backends/support/parallel.h"
+#include "backends/support/progress.h"
+#include "backends/support/regex.h"
+#include "reproducer/bisect/bisect.h"
+#include "reproducer/explain/culprit.h"
+#include "reproducer/explain/known_issues.h"
+#include "reproducer/explain/workarounds.h"
+#include "reproducer/replay/isolate.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpurepro {
+namespace {
+
+/// One of each generation, to try beside the build's own.
+const Strings &otherArchitectures(Backend backend) {
+  static const Strings cuda = {"sm_75", "sm_80", "sm_90"}, rocm = {"gfx906", "gfx90a", "gfx1030"};
+  return backend == Backend::Cuda ? cuda : rocm;
+}
+
+Error findAffected(Session &session, const Case &subject, const Toolchain &bad,
+                   Explanation &found) {
+  constexpr double affordableSeconds = 30;
+  Strings own = architecturesOf(*subject.job), archs = own;
+  // Where it takes two architectures to fail, no other one alone will tell anything.
+  if (own.size() == 1 && subject.signature.kind != FailureKind::Hang)
+    for (const std::string &arch : otherArchitectures(subject.failure.backend))
+      if (arch.starts_with("gfx") == own[0].starts_with("gfx"))
+        addOnce(archs, arch);
+  Sampling sampling = confirmingRuns(session, subject);
+  sampling.freshness = Freshness::Cached;
+  sampling.repeatSeconds = subject.reproduction->verdict == Verdict::Flaky ? 8 : 1;
+  bool affordable = subject.reproduction->seconds <= affordableSeconds;
+  std::vector<Verdict> verdicts(archs.size(), subject.reproduction->verdict);
+  TRY(forEachIndex(archs.size(), session.settings.jobs, [&](size_t index) -> Error {
+    if (own.size() == 1 && index == 0)
+      return Error::success();
+    Job job = affordable && index < own.size()
+                  ? keepArchitectures(*subject.job, {archs[index]})
+                  : replaceArchitectures(subject.smallestJob(), {archs[index]});
+    verdicts[index] = TRY(sample(session, job, bad, subject.signature, sampling)).verdict;
+    return Error::success();
+  }));
+  for (auto [arch, verdict] : llvm::zip(archs, verdicts))
+    if (isBad(verdict) || verdict == Verdict::Pass)
+      (isBad(verdict) ? found.affected : found.unaffected).push_back(arch);
+  return Error::success();
+}
+
+/// The warning with which the last good release announced the change: it shares a name with the
+/// diagnostic, or speaks of the architectures that it refuses.
+std::string findDeprecation(const Case &subject, const Boundary &boundary) {
+  static const LazyRE2 warning = {R"((?im)^(.*warning.*(?:deprecated|will be removed).*)$)"};
+  static const LazyRE2 quoted = {R"(['"]-*([\w:.]+)['"])"};
+  const Sample *good = sampleOn(subject, boundary.good);
+  Strings names = allGroups(subject.signature.message, *quoted);
+  if (StringRef(subject.signature.message).contains("architecture"))
+    names.emplace_back("architectures");
+  for (const std::string &line : allGroups(good ? good->output : "", *warning))
+    if (!names.empty() && StringRef(line).contains(names.back()))
+      return boundary.good + " already warns: " + abbreviate(line, 300);
+  return "";
+}
+
+Nature natureOf(const Case &subject, bool wasDeprecated) {
+  static const LazyRE2 absence = {
+      "[Uu]nsupported|[Uu]nknown (?:option|argument|type name)|not defined for option|no member|is "
+      "undefined|"
+      "undeclared|not supported|invalid target ID|No such file|file not found|requires \\.target"};
+  const Boundary *boundary = nearestBoundary(subject);
+  if (subject.signature.kind != FailureKind::Error)
+    return Nature::CompilerBug;
+  if (!boundary)
+    return subject.bisection->timeline.size() > 1 ? Nature::Rejected : Nature::Unknown;
+  if (!wasDeprecated && !occurs(subject.signature.message, *absence))
+    return Nature::CompilerBug;
+  return boundary->change == Change::Regression ? Nature::Removal : Nature::NotYetSupported;
+}
+
+/// For a kernel whose plain commands were reduced: what was left of the kernel and of the flags.
+void describeReduction(const Case &subject, Explanation &found) {
+  static const LazyRE2 instruction = {R"((?m)^\s*(?:ld|st|mov|call|atom)\b)"};
+  if (!hasBuiltInRole(*subject.job) || !subject.isolated || !subject.isolated->finished)
+    return;
+  const Job &job = subject.isolated->job;
+  Strings needed;
+  for (const Option &option : parseOptions(job.commands.back()))
+    if (option.kind != FlagKind::Output && option.kind != FlagKind::Input)
+      addOnce(needed, option.name + (option.value.empty() ? "" : "="));
+  bool emptied = llvm::all_of(job.files, [](const auto &file) {
+    return file.first.ends_with(".ptx") && !occurs(file.second, *instruction);
+  });
+  if (emptied)
+    found.findings.emplace_back(
+        "The kernel's body does not matter: the failure stays with all of it removed.");
+  if (!needed.empty())
+    found.findings.push_back("Of " + spell(job.commands.back().role) +
+                             "'s arguments, it takes only " + llvm::join(needed, " and ") +
+                             " to fail.");
+}
+
+} // namespace
+
+Error explain(Session &session, Case &subject) {
+  progress::status("explaining");
+  Explanation found;
+  Toolchain reproducing = TRY(toolchainOf(session, subject, subject.reproduction->toolchain));
+  std::string deprecation;
+  if (const Boundary *boundary = nearestBoundary(subject)) {
+    Toolchain good = TRY(toolchainOf(session, subject, boundary->good));
+    Toolchain bad = TRY(toolchainOf(session, subject, boundary->bad));
+    // The reduced job stands for the original only where it gives the same two verdicts.
+    Case swapped = subject;
+    Sampling sampling = confirmingRuns(session, subject);
+    if (subject.reduction &&
+        (subject.reduction->passesOn != good.name ||
+         (bad.name != reproducing.name &&
+          !isBad(TRY(sample(session, subject.reduction->job, bad, subject.signature, sampling))
+                     .verdict))))
+      swapped.reduction.reset();
+    found.culprits = TRY(findCulprits(session, swapped, good, bad));
+    if (boundary->change == Change::Regression)
+      deprecation = findDeprecation(subject, *boundary);
+  }
+  found.nature = natureOf(subject, !deprecation.empty());
+  found.pass = TRY(findPass(session, subject, reproducing));
+  TRY(findAffected(session, subject, reproducing, found));
+  if (!deprecation.empty())
+    found.findings.push_back(deprecation);
+  describeReduction(subject, found);
+  if (const KnownIssue *issue = findKnownIssue(subject)) {
+    found.findings.emplace_back(issue->fact);
+    if (issue->wrapper)
+      TRY(writeScript(subject.folder / wrapperPath(*issue), issue->wrapper));
+  }
+  found.workarounds = TRY(findWorkarounds(session, subject, reproducing, found));
+  subject.explanation = found;
+  subject.report.reset();
+  return Error::success();
+}
+
+} // namespace gpurepro

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "reproducer/case/case.h"
+
+#include <functional>
+
+namespace gpurepro {
+
+/// An input that may show a failure. Only a replay can tell.
+struct Draft {
+  Origin origin = Origin::Exact;
+  Job job;
+  Strings assumptions;
+  /// For a job that only questions the compiler: the real one, from the compiler's answers.
+  std::function<std::optional<Job>(StringRef output)> refine;
+};
+
+/// Drafts, best first, and why there are no better ones.
+struct Drafts {
+  std::vector<Draft> list;
+  Strings missing;
+};
+
+/// From the user's source tree.
+void draftExact(const Settings &settings, const Failure &failure, Drafts &drafts);
+/// From IR or source printed in the log.
+void draftDumped(const Failure &failure, Drafts &drafts);
+/// From the diagnostic alone.
+Error draftSynthesized(Session &session, const Failure &failure, Drafts &drafts);
+/// For a failure of TensorFlow's kernel generator.
+Error draftGenerated(Session &session, const Failure &failure, Drafts &drafts);
+
+} // namespace gpurepro

@@ -1,0 +1,196 @@
+#include "reproducer/reconstruct/exact.h"
+
+#include "backends/flags/sanitize.h"
+#include "backends/support/regex.h"
+#include "reproducer/reconstruct/build_files.h"
+#include "reproducer/reconstruct/logged_command.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpurepro {
+namespace {
+
+bool isCompilerInput(StringRef path) {
+  static const LazyRE2 input = {
+      R"(\.(?:cu|hip|c|cc|cpp|cxx|c\+\+|C|cuh|h|hpp|ii|cup|cui|hipi|ptx|ll|bc|mlir|s|o|a|cubin)$)"};
+  return occurs(path, *input);
+}
+
+class Gatherer {
+public:
+  Gatherer(SourceTree &tree, IncludePath completeness) : tree(tree), completeness(completeness) {}
+
+  Expected<Draft> gather(const Command &command) {
+    role = command.role;
+    // The input goes first: where it is found tells where the other paths went.
+    for (const Option &option : parseOptions(command))
+      if (option.kind == FlagKind::Input && isCompilerInput(option.value))
+        tree.findFile(option.value);
+    expand(command.args, /*depth=*/0);
+    TRY(findPaths());
+    ProjectFiles project(tree, includeFolders, completeness);
+    TRY(collect(project));
+    project.layOut();
+    draft.job.files = project.files();
+    rewrite(project);
+    return draft;
+  }
+
+private:
+  void expand(const Strings &args, unsigned depth) {
+    constexpr unsigned maxDepth = 4;
+    for (const Option &option : parseOptions({role, args})) {
+      if (option.kind != FlagKind::ResponseFile) {
+        options.push_back(option);
+        continue;
+      }
+      std::optional<Path> file = depth < maxDepth ? tree.findFile(option.value) : std::nullopt;
+      // Any other file's words would end up in the case as flags.
+      static const LazyRE2 flagsFile = {R"(\.(?:rsp|resp|params|opts?|options|flags|args|txt)$)"};
+      if (file && occurs(file->string(), *flagsFile)) {
+        expand(splitCommand(readFileIfAny(*file).value_or("")), depth + 1);
+        continue;
+      }
+      completeness = IncludePath::Partial;
+      addOnce(draft.assumptions, "The response file " + Path(option.value).filename().string() +
+                                     " was not found, so its flags are left out.");
+    }
+  }
+
+  Error findPaths() {
+    Strings lostFolders;
+    paths.resize(options.size());
+    for (auto [option, path] : llvm::zip(options, paths)) {
+      if (option.kind == FlagKind::Input && isCompilerInput(option.value)) {
+        path = tree.findFile(option.value);
+        if (!path && Path(option.value).is_relative())
+          path = tree.search(option.value);
+        if (!path)
+          return failed(option.value + " is not in the source or build folder",
+                        "say where it is now with --source-dir DIR and --build-dir DIR");
+        inputs.push_back(*path);
+      }
+      if (option.kind != FlagKind::IncludeFolder || isSystemInclude(option.value) ||
+          belongsToToolchain(option.value))
+        continue;
+      path = tree.findFolder(option.value);
+      if (path && !belongsToToolchain(*path))
+        includeFolders.push_back(*path);
+      else if (!path)
+        lostFolders.push_back(option.value);
+    }
+    if (inputs.empty())
+      return failed("the log does not show which file was being compiled",
+                    "build again with `gpurepro capture --` before the compiler");
+    if (!lostFolders.empty())
+      draft.assumptions.push_back("These include folders are outside the source and build folders, "
+                                  "and were left out (each --source-dir adds one): " +
+                                  abbreviate(llvm::join(lostFolders, " "), 600));
+    return Error::success();
+  }
+
+  Error collect(ProjectFiles &project) {
+    for (const Path &input : inputs)
+      TRY(project.add(input));
+    for (auto [option, path] : llvm::zip(options, paths)) {
+      if (option.kind == FlagKind::Define)
+        TRY(project.addNamedIn(option.value, inputs[0].parent_path()));
+      if (option.kind != FlagKind::IncludeFile)
+        continue;
+      path = project.resolve(option.value, tree.findFolder(".").value_or(Path()));
+      if (path)
+        TRY(project.add(*path));
+    }
+    return Error::success();
+  }
+
+  /// A name that a shell would take apart gets a plain one, beside the original's neighbours.
+  std::string harmlessName(const std::string &name) {
+    if (isHarmlessPath(name))
+      return name;
+    Path plain = Path(name).parent_path() /
+                 ("input" + std::to_string(renamed++) + Path(name).extension().string());
+    if (!isHarmlessPath(plain.string()))
+      plain = plain.filename();
+    auto file = draft.job.files.extract(name);
+    if (file)
+      draft.job.files[plain] = std::move(file.mapped());
+    return plain;
+  }
+
+  void rewrite(const ProjectFiles &project) {
+    std::vector<Option> kept;
+    for (const Path &folder : project.guessedFolders())
+      kept.push_back({.words = {"-I" + project.nameOf(folder)}});
+    if (!kept.empty())
+      draft.assumptions.emplace_back(
+          "Some include folders were found by searching the source tree.");
+    for (auto [option, path] : llvm::zip(options, paths)) {
+      if (path) {
+        std::string name = project.nameOf(*path);
+        if (option.kind != FlagKind::IncludeFolder)
+          name = harmlessName(name);
+        if (option.kind == FlagKind::Input && draft.job.source.empty())
+          draft.job.source = name;
+        if (!name.empty())
+          kept.push_back(withValue(option, name));
+      } else if (option.kind == FlagKind::Output) {
+        kept.push_back(withValue(option, "output"));
+      } else if (option.kind != FlagKind::ToolchainPath &&
+                 (option.kind != FlagKind::IncludeFolder || isSystemInclude(option.value))) {
+        kept.push_back(option);
+      }
+    }
+    draft.job.commands = {makeCommand(role, kept)};
+  }
+
+  SourceTree &tree;
+  IncludePath completeness;
+  Role role = Role::Nvcc;
+  std::vector<Option> options;
+  std::vector<std::optional<Path>> paths; ///< For each option, what it names in the tree.
+  std::vector<Path> includeFolders;
+  std::vector<Path> inputs;
+  unsigned renamed = 0;
+  Draft draft;
+};
+
+} // namespace
+
+Expected<Draft> draftFromTree(SourceTree &tree, const Command &command, IncludePath completeness) {
+  return Gatherer(tree, completeness).gather(command);
+}
+
+void draftExact(const Settings &settings, const Failure &failure, Drafts &drafts) {
+  Strings argv = failure.command.value_or(Strings());
+  std::string folder = failure.folder, assumption;
+  bool whole = isDriverCommand(argv) && failure.skippedArguments == 0;
+  if (!whole) {
+    SourceTree tree(settings.sourceFolders, settings.buildFolder, folder);
+    if (std::optional<RecordedCommand> recorded = findRecordedCommand(tree, failure)) {
+      std::tie(argv, folder, whole) = std::tuple(recorded->argv, recorded->folder, true);
+      assumption =
+          "The log does not show the command; it is taken from " + recorded->recordedIn + ".";
+    } else {
+      assumption = "The log does not show the whole command; the flags that it leaves out are the "
+                   "compiler's defaults.";
+    }
+  }
+  Command command = commandOf(failure, argv);
+  if (!findOption(command, FlagKind::Input))
+    command = withFlags(command, {"-c", failure.source});
+  SourceTree tree(settings.sourceFolders, settings.buildFolder, folder);
+  Expected<Draft> draft =
+      draftFromTree(tree, withFlags(command, argv.empty() ? failure.flags : Strings()),
+                    whole ? IncludePath::Whole : IncludePath::Partial);
+  if (!draft) {
+    drafts.missing.push_back(toProblem(draft.takeError()).text());
+    return;
+  }
+  if (!assumption.empty())
+    draft->assumptions.insert(draft->assumptions.begin(), assumption);
+  drafts.list.push_back(*draft);
+}
+
+} // namespace gpurepro

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "reproducer/case/case.h"
+
+namespace gpurepro {
+
+/// The case of a log's failure, with the best input that reproduces it, if any does.
+Expected<Case> reconstruct(Session &session, const Failure &failure);
+
+/// The case of a clang crash script or an MLIR crash reproducer. Nothing for any other file.
+Expected<std::optional<Case>> reconstructCrashFile(Session &session, const Path &path);
+
+} // namespace gpurepro

@@ -1,0 +1,241 @@
+#include "reproducer/reconstruct/reproduce.h"
+
+#include "backends/support/progress.h"
+#include "backends/support/regex.h"
+#include "reproducer/case/storage.h"
+#include "reproducer/replay/isolate.h"
+#include "reproducer/replay/series.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpurepro {
+namespace {
+
+enum class Reach { AtHand, Downloads };
+
+/// True when each release in `name` is one that the log names, and it names any.
+bool isNamedIn(const Strings &logged, StringRef name) {
+  return llvm::all_of(splitList(name, '+'), [&](StringRef one) {
+    std::optional<Release> release = Release::parse(one);
+    return release && llvm::any_of(logged, [&](StringRef named) {
+             return llvm::any_of(splitList(named, '+'), [&](StringRef part) {
+               std::optional<Release> wanted = Release::parse(part);
+               return wanted && wanted->covers(*release);
+             });
+           });
+  });
+}
+
+/// Newest, oldest, then ever closer together, so that few downloads cover the history.
+Strings spreadOut(const Strings &names) {
+  Strings order;
+  if (!names.empty())
+    addOnce(order, names.back());
+  for (size_t stride = llvm::bit_ceil(names.size()); stride > 0; stride /= 2)
+    for (size_t index = 0; index < names.size(); index += stride)
+      addOnce(order, names[index]);
+  return order;
+}
+
+class Search {
+public:
+  Search(Session &session, Case &subject, Strings preferred)
+      : session(session), subject(subject), preferred(std::move(preferred)) {}
+
+  Expected<bool> run(const std::vector<Draft> &drafts) {
+    for (Reach reach : {Reach::AtHand, Reach::Downloads}) {
+      for (const Draft &draft : drafts) {
+        Roles needs = needsOf(draft.job);
+        for (const std::string &name : TRY(toolchainsFor(needs, reach))) {
+          std::string why;
+          std::optional<Toolchain> toolchain = TRY(obtainIfAvailable(session, name, needs, why));
+          if (!toolchain)
+            addOnce(gaps, why);
+          else if (TRY(attempt(draft, *toolchain)))
+            return true;
+        }
+      }
+      // Other releases are worth their download only while the log's own is unknown or missing.
+      if (ranLoggedRelease || lacksHeader)
+        break;
+    }
+    return false;
+  }
+
+  std::string account() const {
+    Strings parts;
+    if (firstAttempt) {
+      std::string what =
+          firstAttempt->verdict == Verdict::Pass
+              ? "compiles on " + firstAttempt->toolchain
+              : "gives on " + firstAttempt->toolchain + ": " + firstAttempt->complaint();
+      parts.push_back("no input gave the log's diagnostic on " + llvm::join(tried, ", ") +
+                      " (the " + spell(firstOrigin) + " one " + what + ")");
+    }
+    if (lacksHeader)
+      parts.emplace_back("add the folder that holds the header with --source-dir DIR");
+    llvm::append_range(parts, gaps);
+    return llvm::join(parts, "; ");
+  }
+
+private:
+  Expected<Strings> toolchainsFor(const Roles &needs, Reach reach) {
+    Series series = TRY(seriesFor(session, needs, {Family::Cuda, preferred}));
+    for (const std::string &gap : series.gaps)
+      addOnce(gaps, gap);
+    Strings names, downloads;
+    if (reach == Reach::AtHand && session.settings.toolchains.empty())
+      for (const std::string &logged : preferred)
+        if (std::string name =
+                isReleaseName(logged) ? completeName(session, logged, needs, preferred) : "";
+            !name.empty())
+          addOnce(names, name);
+    for (const Candidate &candidate : series.candidates)
+      if (candidate.installed &&
+          (isNamedIn(preferred, candidate.name) || llvm::is_contained(preferred, candidate.name)))
+        addOnce(names, candidate.name);
+    // A ROCm release as shipped comes before the same with another LLVM.
+    for (bool paired : {false, true})
+      for (const Candidate &candidate : llvm::reverse(series.candidates))
+        if (candidate.installed && StringRef(candidate.name).contains('+') == paired)
+          addOnce(names, candidate.name);
+    for (const Candidate &candidate : series.candidates)
+      if (!candidate.installed)
+        downloads.push_back(candidate.name);
+    return reach == Reach::AtHand ? names : spreadOut(downloads);
+  }
+
+  Expected<bool> attempt(const Draft &draft, const Toolchain &toolchain) {
+    static const LazyRE2 noHeader = {"No such file or directory|' file not found"};
+    if (!attempts.emplace(&draft, toolchain.name).second)
+      return false;
+    progress::status("replaying the " + spell(draft.origin) + " input on " + toolchain.name);
+    Job job = draft.job;
+    bool logged = isNamedIn(preferred, toolchain.name);
+    Sampling sampling = {limitsFor(session, subject), Freshness::Cached, logged ? 8.0 : 2.0, 1};
+    if (draft.refine)
+      job = draft.refine(TRY(replay(session, job, toolchain)).output).value_or(job);
+    Sample result = TRY(sample(session, job, toolchain, subject.signature, sampling));
+    if (isBad(result.verdict)) {
+      accept(draft, job, TRY(measureRate(job, toolchain, result, sampling)));
+      return true;
+    }
+    addOnce(tried, toolchain.name);
+    ranLoggedRelease |= logged && result.verdict != Verdict::Unavailable;
+    lacksHeader |= draft.origin == Origin::Exact && occurs(result.output, *noHeader);
+    if (!firstAttempt)
+      std::tie(firstAttempt, firstOrigin) = std::tie(result, draft.origin);
+    return false;
+  }
+
+  /// A crash that showed at once may still be flaky.
+  Expected<Sample> measureRate(const Job &job, const Toolchain &toolchain, const Sample &seen,
+                               Sampling sampling) {
+    sampling.failingRuns = 8;
+    sampling.repeatSeconds = 2;
+    if (seen.runs > 1 || subject.signature.kind != FailureKind::Crash ||
+        2 * seen.seconds > sampling.repeatSeconds)
+      return seen;
+    Sample repeated = TRY(sample(session, job, toolchain, subject.signature, sampling));
+    return isBad(repeated.verdict) ? repeated : seen;
+  }
+
+  void accept(const Draft &draft, const Job &job, const Sample &result) {
+    const Signature &logged = subject.failure.signature;
+    Signature seen = result.signature();
+    subject.origin = draft.origin;
+    subject.job = job;
+    subject.reproduction = result;
+    subject.missing.clear();
+    subject.assumptions = draft.assumptions;
+    auto assume = [&](std::string text) { addOnce(subject.assumptions, std::move(text)); };
+    for (const std::string &assumption : result.assumptions)
+      assume(assumption);
+    if (draft.origin == Origin::Synthesized)
+      assume("The input is made from the diagnostic alone. It shows the same diagnostic, which "
+             "need not be the same bug as in your build.");
+    if (logged.bare && logged.pass.empty() && logged.frames.empty())
+      assume("The log shows no more than that the compiler " +
+             std::string(logged.kind == FailureKind::Crash ? "crashed" : "was stopped") +
+             ", so the match rests on that alone.");
+    if (!isNamedIn(subject.failure.toolchains, result.toolchain))
+      assume(subject.failure.toolchains.empty()
+                 ? "The log names no toolchain version. " + result.toolchain +
+                       " is inferred, from giving the same failure."
+                 : result.toolchain + " stands in for the log's " +
+                       llvm::join(subject.failure.toolchains, ", ") + ".");
+    if (!logged.bare && seen.message != logged.message)
+      assume("The replay's message differs from the log's in a path, count or version: " +
+             seen.message);
+    subject.signature = completeSignature(subject.signature, seen);
+  }
+
+  Session &session;
+  Case &subject;
+  Strings preferred;
+  std::set<std::pair<const Draft *, std::string>> attempts;
+  Strings tried, gaps;
+  std::optional<Sample> firstAttempt;
+  Origin firstOrigin = Origin::Exact;
+  bool ranLoggedRelease = false;
+  bool lacksHeader = false;
+};
+
+Error searchFor(Session &session, Case &subject, Drafts drafts, Strings preferred) {
+  for (Draft &draft : drafts.list) {
+    if (!session.settings.archs.empty() && !hasBuiltInRole(draft.job))
+      draft.job = replaceArchitectures(draft.job, session.settings.archs);
+    sanitizeJob(draft.job, session.isolation, draft.assumptions);
+  }
+  subject.reproduction.reset();
+  Search search(session, subject, std::move(preferred));
+  if (TRY(search.run(drafts.list)))
+    return Error::success();
+  if (std::string account = search.account(); !account.empty())
+    drafts.missing.insert(drafts.list[0].origin == Origin::Synthesized ? drafts.missing.end()
+                                                                       : drafts.missing.begin(),
+                          account);
+  subject.missing = llvm::join(drafts.missing, "; ");
+  // An input that was only a guess, and a wrong one, is not worth keeping.
+  if (!drafts.list.empty() && (drafts.list[0].origin != Origin::Synthesized || subject.job)) {
+    subject.origin = drafts.list[0].origin;
+    subject.job = drafts.list[0].job;
+    subject.assumptions = drafts.list[0].assumptions;
+  }
+  return Error::success();
+}
+
+} // namespace
+
+Error reproduce(Session &session, Case &subject, Drafts drafts) {
+  return searchFor(session, subject, std::move(drafts), subject.failure.toolchains);
+}
+
+Error reproduceAgain(Session &session, Case &subject) {
+  if (!subject.job)
+    return Error::success();
+  const Case before = subject;
+  Strings preferred = subject.failure.toolchains;
+  if (before.reproduction)
+    preferred.insert(preferred.begin(), before.reproduction->toolchain);
+  Draft own = {*subject.origin, *subject.job, subject.assumptions};
+  // These speak of one toolchain, and are written anew for whichever reproduces now.
+  static const LazyRE2 aboutToolchain = {
+      "^The log names no toolchain|stands in for the log's|^The replay's message"};
+  std::erase_if(own.assumptions, [](StringRef text) { return occurs(text, *aboutToolchain); });
+  TRY(searchFor(session, subject, {{own}}, preferred));
+  if (subject.job != before.job) {
+    subject.reduction.reset();
+    subject.isolated.reset();
+  }
+  if (subject.job != before.job || !subject.reproduction || !before.reproduction ||
+      subject.reproduction->roots != before.reproduction->roots) {
+    subject.bisection.reset();
+    subject.explanation.reset();
+    subject.report.reset();
+  }
+  return Error::success();
+}
+
+} // namespace gpurepro

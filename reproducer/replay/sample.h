@@ -1,0 +1,68 @@
+// A verdict from as many runs as it takes: a crash can be flaky on one release and certain on the
+// next, so one pass proves little.
+#pragma once
+
+#include "reproducer/replay/replay.h"
+
+namespace gpurepro {
+
+/// Passes in a row after which a failure rate of 25% would have shown 99 times in 100.
+constexpr unsigned runsToTrustAPass = 17;
+
+/// What a job gave on one toolchain.
+struct Sample {
+  std::string toolchain;
+  Strings roots;
+  Verdict verdict = Verdict::Unavailable;
+  unsigned runs = 0;
+  unsigned failures = 0; ///< The runs that showed the Signature.
+  /// The run that decided the verdict, kept raw so that better recognizers can judge it again.
+  ExitStatus status;
+  std::optional<Stage> stage;
+  std::string output;
+  double seconds = 0;
+  uint64_t peakBytes = 0;
+  Strings assumptions;
+
+  /// One line on a run that neither passed nor showed the Signature.
+  std::string complaint() const;
+  /// Of a run that failed.
+  Signature signature() const;
+
+  static void fields(auto &self, auto field) {
+    field("toolchain", self.toolchain);
+    field("roots", self.roots);
+    field("verdict", self.verdict);
+    field("runs", self.runs);
+    field("failures", self.failures);
+    field("status", self.status);
+    field("stage", self.stage);
+    field("output", self.output);
+    field("seconds", self.seconds);
+    field("peak_bytes", self.peakBytes);
+  }
+};
+
+struct Sampling {
+  Limits limits;
+  Freshness freshness = Freshness::Cached;
+  /// The time allowed for repeating a crash's runs. Other failures run once.
+  double repeatSeconds = 0;
+  /// Runs wanted even when the first one fails, to tell a flaky crash from a certain one.
+  unsigned failingRuns = 1;
+};
+
+Expected<Sample> sample(Session &session, const Job &job, const Toolchain &toolchain,
+                        const Signature &signature, const Sampling &sampling);
+
+/// The verdict of one more run, folded into that of the earlier ones.
+Verdict combine(Verdict earlier, Verdict next);
+
+/// Calls `run` until a crash's verdict can be trusted, or `hasTime` says no. `run(n)` makes n runs
+/// and gives their verdicts. Returns the verdicts' combination.
+Expected<Verdict>
+repeatUntilTrusted(Verdict first, unsigned failingRuns, unsigned batch,
+                   llvm::function_ref<bool()> hasTime,
+                   llvm::function_ref<Expected<std::vector<Verdict>>(unsigned)> run);
+
+} // namespace gpurepro
