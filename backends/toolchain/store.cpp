@@ -69,9 +69,12 @@ Expected<Finished> runClient(const Strings &argv, double seconds) {
 }
 
 std::string complaintOf(const Finished &finished) {
-  static const LazyRE2 complaint = {
-      R"((?im)^\W*(.*(?:does not exist|nothing provides|not installable|error|critical).*)$)"};
-  std::string line = firstGroup(finished.errors + finished.output, *complaint);
+  static const LazyRE2 missing = {
+      R"((?m)([\w-]+ \S+ \S+,? which does not exist|nothing provides .*))"};
+  static const LazyRE2 complaint = {R"((?im)^(?:error|critical|\w+Error:)\s+(?:libmamba )?(.*)$)"};
+  std::string line = firstGroup(finished.errors + finished.output, *missing);
+  if (line.empty())
+    line = firstGroup(finished.errors + finished.output, *complaint);
   return abbreviate(line.empty() ? finished.status.text() : line, 200);
 }
 

@@ -12,18 +12,25 @@
 namespace gpurepro {
 namespace {
 
-enum class Reach { AtHand, Downloads };
+enum class Reach {
+  AtHand,      ///< One run each, but for the log's own release.
+  AtHandAgain, ///< For a crash, which may be flaky.
+  Downloads,
+};
 
-/// True when each release in `name` is one that the log names, and it names any.
-bool isNamedIn(const Strings &logged, StringRef name) {
-  return llvm::all_of(splitList(name, '+'), [&](StringRef one) {
-    std::optional<Release> release = Release::parse(one);
-    return release && llvm::any_of(logged, [&](StringRef named) {
-             return llvm::any_of(splitList(named, '+'), [&](StringRef part) {
-               std::optional<Release> wanted = Release::parse(part);
-               return wanted && wanted->covers(*release);
-             });
-           });
+/// True when each of the toolchain's releases is one that the log names. A log often names a ROCm
+/// only by its clang.
+bool isNamedIn(const Strings &logged, const Toolchain &toolchain) {
+  std::vector<Release> named;
+  for (const std::string &name : logged)
+    for (const std::string &one : splitList(name, '+'))
+      if (std::optional<Release> release = Release::parse(one))
+        named.push_back(*release);
+  bool namesRocm = llvm::any_of(named, [](auto &one) { return one.family == Family::Rocm; });
+  return llvm::all_of(toolchain.releases, [&](Release release) {
+    if (release.family == Family::Rocm && !namesRocm)
+      release = {Family::Llvm, llvm::VersionTuple(toolchain.llvmMajor)};
+    return llvm::any_of(named, [&](const Release &wanted) { return wanted.covers(release); });
   });
 }
 
@@ -44,7 +51,13 @@ public:
       : session(session), subject(subject), preferred(std::move(preferred)) {}
 
   Expected<bool> run(const std::vector<Draft> &drafts) {
-    for (Reach reach : {Reach::AtHand, Reach::Downloads}) {
+    for (Reach reach : {Reach::AtHand, Reach::AtHandAgain, Reach::Downloads}) {
+      if (reach == Reach::AtHandAgain && subject.signature.kind != FailureKind::Crash)
+        continue;
+      // Other releases are worth their download only while the log's own is unknown or missing.
+      if (reach == Reach::Downloads && (ranLoggedRelease || lacksHeader))
+        break;
+      attempts.clear();
       for (const Draft &draft : drafts) {
         Roles needs = needsOf(draft.job);
         for (const std::string &name : TRY(toolchainsFor(needs, reach))) {
@@ -52,13 +65,10 @@ public:
           std::optional<Toolchain> toolchain = TRY(obtainIfAvailable(session, name, needs, why));
           if (!toolchain)
             addOnce(gaps, why);
-          else if (TRY(attempt(draft, *toolchain)))
+          else if (TRY(attempt(draft, *toolchain, reach)))
             return true;
         }
       }
-      // Other releases are worth their download only while the log's own is unknown or missing.
-      if (ranLoggedRelease || lacksHeader)
-        break;
     }
     return false;
   }
@@ -70,8 +80,12 @@ public:
           firstAttempt->verdict == Verdict::Pass
               ? "compiles on " + firstAttempt->toolchain
               : "gives on " + firstAttempt->toolchain + ": " + firstAttempt->complaint();
-      parts.push_back("no input gave the log's diagnostic on " + llvm::join(tried, ", ") +
-                      " (the " + spell(firstOrigin) + " one " + what + ")");
+      parts.push_back(
+          "no input gave the log's diagnostic on " +
+          (tried.size() == 1 ? tried[0] : "any of " + counted(tried.size(), "toolchain")) +
+          (firstOrigin == Origin::Synthesized
+               ? ""
+               : " (the " + spell(firstOrigin) + " one " + what + ")"));
     }
     if (lacksHeader)
       parts.emplace_back("add the folder that holds the header with --source-dir DIR");
@@ -91,34 +105,42 @@ private:
                 isReleaseName(logged) ? completeName(session, logged, needs, preferred) : "";
             !name.empty())
           addOnce(names, name);
-    for (const Candidate &candidate : series.candidates)
-      if (candidate.installed &&
-          (isNamedIn(preferred, candidate.name) || llvm::is_contained(preferred, candidate.name)))
-        addOnce(names, candidate.name);
-    // A ROCm release as shipped comes before the same with another LLVM.
-    for (bool paired : {false, true})
-      for (const Candidate &candidate : llvm::reverse(series.candidates))
-        if (candidate.installed && StringRef(candidate.name).contains('+') == paired)
-          addOnce(names, candidate.name);
+    // The log's, then the user's own before those we fetched, and ROCm as shipped before a pair.
+    std::vector<std::pair<int, std::string>> ranked;
+    for (const Candidate &candidate : llvm::reverse(series.candidates)) {
+      if (!candidate.installed)
+        continue;
+      Toolchain toolchain = TRY(session.toolchains.obtain(candidate.name, needs));
+      bool logged =
+          isNamedIn(preferred, toolchain) || llvm::is_contained(preferred, toolchain.name);
+      ranked.emplace_back(
+          logged ? 0 : toolchain.roots.size() + isInside(toolchain.roots.back(), cacheFolder()),
+          candidate.name);
+    }
+    std::ranges::stable_sort(ranked, {}, [](const auto &entry) { return entry.first; });
+    for (const auto &[rank, name] : ranked)
+      addOnce(names, name);
     for (const Candidate &candidate : series.candidates)
       if (!candidate.installed)
         downloads.push_back(candidate.name);
-    return reach == Reach::AtHand ? names : spreadOut(downloads);
+    return reach == Reach::Downloads ? spreadOut(downloads) : names;
   }
 
-  Expected<bool> attempt(const Draft &draft, const Toolchain &toolchain) {
+  Expected<bool> attempt(const Draft &draft, const Toolchain &toolchain, Reach reach) {
     static const LazyRE2 noHeader = {"No such file or directory|' file not found"};
     if (!attempts.emplace(&draft, toolchain.name).second)
       return false;
     progress::status("replaying the " + spell(draft.origin) + " input on " + toolchain.name);
     Job job = draft.job;
-    bool logged = isNamedIn(preferred, toolchain.name);
+    bool logged = isNamedIn(preferred, toolchain);
     Sampling sampling = {limitsFor(session, subject), Freshness::Cached, logged ? 8.0 : 2.0, 1};
+    if (reach == (logged ? Reach::AtHandAgain : Reach::AtHand))
+      sampling.repeatSeconds = 0;
     if (draft.refine)
       job = draft.refine(TRY(replay(session, job, toolchain)).output).value_or(job);
     Sample result = TRY(sample(session, job, toolchain, subject.signature, sampling));
     if (isBad(result.verdict)) {
-      accept(draft, job, TRY(measureRate(job, toolchain, result, sampling)));
+      accept(draft, job, toolchain, TRY(measureRate(job, toolchain, result, sampling)));
       return true;
     }
     addOnce(tried, toolchain.name);
@@ -141,7 +163,8 @@ private:
     return isBad(repeated.verdict) ? repeated : seen;
   }
 
-  void accept(const Draft &draft, const Job &job, const Sample &result) {
+  void accept(const Draft &draft, const Job &job, const Toolchain &toolchain,
+              const Sample &result) {
     const Signature &logged = subject.failure.signature;
     Signature seen = result.signature();
     subject.origin = draft.origin;
@@ -159,10 +182,10 @@ private:
       assume("The log shows no more than that the compiler " +
              std::string(logged.kind == FailureKind::Crash ? "crashed" : "was stopped") +
              ", so the match rests on that alone.");
-    if (!isNamedIn(subject.failure.toolchains, result.toolchain))
+    if (!isNamedIn(subject.failure.toolchains, toolchain))
       assume(subject.failure.toolchains.empty()
-                 ? "The log names no toolchain version. " + result.toolchain +
-                       " is inferred, from giving the same failure."
+                 ? "The log names no toolchain version; " + result.toolchain +
+                       " is inferred, as a release that gives the same failure."
                  : result.toolchain + " stands in for the log's " +
                        llvm::join(subject.failure.toolchains, ", ") + ".");
     if (!logged.bare && seen.message != logged.message)

@@ -258,6 +258,17 @@ Error emptyInput(Synthesis &at) {
   return Error::success();
 }
 
+/// nvcc words its refusal of an architecture by the flag that named it.
+Error refusedByGencode(Synthesis &at) {
+  Command flags =
+      without(flagsOnly(at.failure, Role::Nvcc), {FlagKind::Architecture, FlagKind::Action});
+  at.add(jobOf(
+      withFlags(flags, {"-gencode",
+                        "arch=compute_" + at.second + ",code=" + at.first + "_" + at.second, "-c"}),
+      "kernel.cu", "__global__ void kernel() {}\n"));
+  return Error::success();
+}
+
 struct Recipe {
   LazyRE2 message; ///< With two groups, either of which may be empty.
   Error (*make)(Synthesis &);
@@ -280,6 +291,7 @@ const Recipe recipes[] = {
     {{R"((?:undeclared identifier|unknown builtin) '(__\w+)'())"}, builtinCall},
     {{"()()"}, inlineAssembly},
     {{"()()"}, emptyInput},
+    {{R"(Unsupported gpu architecture '(compute|sm)_(\w+)')"}, refusedByGencode},
     {{R"(unsupported (clang|GNU) version())"}, hostCompiler},
 };
 // clang-format on

@@ -78,8 +78,13 @@ std::string completeName(Session &session, StringRef name, const Roles &needs,
     return other(Family::Llvm) + "+" + name.str();
   if (family == Family::Llvm && clangOnCuda)
     return name.str() + "+" + other(Family::Cuda);
-  if (family == Family::Llvm && uses(needs, Family::Rocm))
-    return other(Family::Rocm) + "+" + name.str();
+  if (family == Family::Llvm && uses(needs, Family::Rocm)) {
+    std::string rocm = other(Family::Rocm);
+    for (const Toolchain &installed : session.toolchains.installed())
+      if (installed.name == rocm && name == "llvm@" + std::to_string(installed.llvmMajor))
+        return rocm;
+    return rocm + "+" + name.str();
+  }
   // ROCm has LLVM's programs too.
   bool serves =
       uses(needs, *family) || (family == Family::Rocm && uses(needs, Family::Llvm) && !clangOnCuda);
