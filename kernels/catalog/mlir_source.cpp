@@ -20,10 +20,10 @@ Strings computation(const Kernel &kernel) {
   const Body &body = kernel.formula->body;
   ElementFacts input = factsOf(kernel.input);
   std::string text = body.text ? body.text : body.write(kernel.input, kernel.output);
-  for (auto [name, value] : {std::pair<std::string, int>{"%bits", 8 * input.bytes},
-                             {"%minusOne", -1},
-                             {"%one", 1},
-                             {"%zero", 0}})
+  for (const auto &[name, value] : {std::pair<std::string, int>{"%bits", 8 * input.bytes},
+                                    {"%minusOne", -1},
+                                    {"%one", 1},
+                                    {"%zero", 0}})
     if (StringRef(text).contains(name))
       text = name + " = " + constant(kernel.input, value) + ";" + text;
   Strings lines;

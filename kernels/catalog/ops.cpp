@@ -191,8 +191,8 @@ Ops products() { return {
       "%negated = arith.subi %zero, %x; %size = arith.maxsi %x, %negated;"
       "%isUnit = arith.cmpi eq, %size, %one; %upward = arith.cmpi sge, %y, %zero;"
       "%whole = arith.ori %isUnit, %upward : i1; %r = arith.select %whole, %loop#0, %zero",
-      [=] { U product = y >= 0 || x == 1 || x == -1; U power = x;
-            for (U rest = y; rest != 0; rest /= 2, power *= power) product *= rest % 2 ? power : 1;
+      [=] { U product = y >= 0 || x == 1 || x == -1; U power = U(x);
+            for (U rest = U(y); rest != 0; rest /= 2, power *= power) product *= rest % 2 ? power : 1;
             return product; }())}},
 };}
 
@@ -224,7 +224,7 @@ Ops quotients() { return {
       "%inexact = arith.cmpi ne, %back, %x; %signs = arith.xori %x, %y;"
       "%differ = arith.cmpi slt, %signs, %zero; %high = arith.andi %inexact, %differ : i1;"
       "%lower = arith.subi %q, %one; %r = arith.select %high, %lower, %q",
-      [=] { U q = QUOTIENT; return T(q * U(y)) != x && (x < 0) != (y < 0) ? q - 1 : q; }()),
+      [=] { U q = U(QUOTIENT); return T(q * U(y)) != x && (x < 0) != (y < 0) ? q - 1 : q; }()),
     UNSIGNED_DIVISION}},
   {"floor_mod", Two, {"", "", "F i8 i16 i64 U"}, 1024, Four, {
     FORMULA(Floats, exact, "%rest = arith.remf %x, %y; %some = arith.cmpf une, %rest, %zero;"
