@@ -4,6 +4,7 @@
 #include "reproducer/log/failure_json.h"
 #include "reproducer/report/findings.h"
 #include "reproducer/report/report.h"
+#include "reproducer/run/observe.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -157,6 +158,14 @@ void printReport(const Case &subject) {
 void printCase(const Common &common, const Case &subject) {
   if (common.json)
     return printJsonLine(caseJson(subject));
+  if (!hasFailure(subject)) {
+    section("Result",
+            {styled(passedEverywhere(subject) ? Style::Green : Style::Yellow, subject.missing)});
+    if (!subject.folder.empty())
+      section("Case", {nearby(subject.folder)});
+    return;
+  }
+
   const Failure &failure = subject.failure;
   Strings where = {failure.kernel.empty() ? failure.source : failure.kernel,
                    failure.driver ? "under " + spell(*failure.driver) : "",
@@ -184,7 +193,7 @@ void printCase(const Common &common, const Case &subject) {
   section("Assumed", plainly(subject.assumptions));
   if (subject.report)
     printReport(subject);
-  else
+  else if (!subject.folder.empty())
     section("Case", {nearby(subject.folder)});
   printLine("");
 }

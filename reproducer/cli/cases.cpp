@@ -9,6 +9,7 @@
 #include "reproducer/pipeline/pipeline.h"
 #include "reproducer/reconstruct/capture.h"
 #include "reproducer/reconstruct/reconstruct.h"
+#include "reproducer/run/observe.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -85,7 +86,7 @@ private:
   Error workOn(OpenCase open) {
     if (!knownGood.empty())
       open.subject.knownGood = knownGood;
-    if (!TRY(work(open)))
+    if (!TRY(work(open)) && !passedEverywhere(open.subject))
       status = std::max<int>(status, NotDone);
     printCase(common, open.subject);
     return Error::success();

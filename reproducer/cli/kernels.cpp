@@ -2,9 +2,14 @@
 #include "reproducer/cli/kernels.h"
 
 #include "kernels/catalog/sources.h"
+#include "reproducer/cli/case_output.h"
 #include "reproducer/cli/subcommands.h"
+
 #include "reproducer/generator/catalog_jobs.h"
 #include "reproducer/generator/worker_stage.h"
+#include "reproducer/pipeline/pipeline.h"
+#include "reproducer/run/observe.h"
+#include "reproducer/run/target.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -39,6 +44,12 @@ Expected<std::vector<Architecture>> chosenArchs(const Settings &settings, Platfo
   for (const std::string &name : names)
     archs.push_back(TRY(Architecture::parse(name)));
   return archs;
+}
+
+/// Only an LLVM release gets another job than the vendors' do.
+Family chosenFamily(const Settings &settings) {
+  bool llvm = !settings.toolchains.empty() && settings.toolchains.front().starts_with("llvm@");
+  return llvm ? Family::Llvm : Family::Cuda;
 }
 
 Expected<int> list(const Common &common) {
@@ -100,11 +111,10 @@ Expected<int> compile(const Common &common, const Strings &patterns) {
   Session session(common.settings);
   bool allPassed = true;
   for (const Architecture &arch : TRY(chosenArchs(common.settings, Platform::Cuda))) {
-    bool llvm = !common.settings.toolchains.empty() &&
-                common.settings.toolchains.front().starts_with("llvm");
-    Roles needs = needsOf(catalogJob(selected, {arch.name}, llvm ? Family::Llvm : Family::Cuda));
+    Family family = chosenFamily(common.settings);
+    Roles needs = needsOf(catalogJob(selected, {arch.name}, family));
     // An LLVM release has no device library, and still compiles the kernels that call none.
-    if (llvm && !StringRef(common.settings.toolchains.front()).contains('+'))
+    if (family == Family::Llvm && !StringRef(common.settings.toolchains.front()).contains('+'))
       needs.erase(libraryRole(arch.platform));
     Toolchain toolchain = TRY(toolchainForKernels(session, arch.platform, needs));
     allPassed &= printKernelOutcomes(common, selected,
@@ -112,6 +122,22 @@ Expected<int> compile(const Common &common, const Strings &patterns) {
                                      arch.name, toolchain.name);
   }
   return allPassed ? Done : NotDone;
+}
+
+Expected<int> makeCase(const Common &common, const std::string &name) {
+  Kernel kernel = TRY(oneKernel(name));
+  Strings archs;
+  std::vector<Architecture> chosen = TRY(chosenArchs(common.settings, Platform::Cuda));
+  for (const Architecture &arch : chosen) {
+    if (arch.platform != chosen.front().platform)
+      return badInput("a case is for one vendor's architectures", "make one for each vendor");
+    archs.push_back(arch.name);
+  }
+  Session session(common.settings);
+  Case subject = catalogCase(kernel, archs, chosenFamily(common.settings));
+  TRY(observe(session, subject));
+  printCase(common, TRY(placeCase(session, subject)).subject);
+  return Done;
 }
 
 } // namespace
@@ -161,6 +187,11 @@ std::vector<Subcommand> kernelsSubcommands() {
        "gpurepro kernels show less_ui64_i1 --as ptx --arch sm_90",
        {name, {"--as", &options->as, "mlir, dump, llvm, ptx, amdgcn, cuda or hip [mlir]"}},
        [options](const Common &common) { return show(common, options->name, options->as); }},
+      {"kernels case",
+       "Write a case that compiles one kernel",
+       "gpurepro kernels case sinh_f32_f32 --arch gfx90a",
+       {name},
+       [options](const Common &common) { return makeCase(common, options->name); }},
       {"kernels compile",
        "Compile many kernels, and name those that fail",
        "gpurepro kernels compile '*' --arch sm_90 --toolchain cuda@13.0",

@@ -4,10 +4,9 @@ namespace gpurepro::cli {
 
 std::vector<Subcommand> allSubcommands() {
   const std::vector<std::vector<Subcommand>> groups = {
-      caseSubcommands(),
-      scanSubcommands(),
-      toolchainsSubcommands(),
-      kernelsSubcommands(),
+      caseSubcommands(),    scanSubcommands(), toolchainsSubcommands(),
+      kernelsSubcommands(), runSubcommands(),
+
   };
   std::vector<Subcommand> all;
   for (const std::vector<Subcommand> &group : groups)

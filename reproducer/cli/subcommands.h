@@ -9,6 +9,8 @@ namespace gpurepro::cli {
 std::vector<Subcommand> caseSubcommands();
 std::vector<Subcommand> toolchainsSubcommands();
 std::vector<Subcommand> kernelsSubcommands();
+std::vector<Subcommand> runSubcommands();
+
 std::vector<Subcommand> scanSubcommands();
 
 std::vector<Subcommand> allSubcommands();

@@ -8,6 +8,7 @@
 #include "reproducer/explain/culprit.h"
 #include "reproducer/explain/known_issues.h"
 #include "reproducer/explain/workarounds.h"
+#include "reproducer/generator/other_backend.h"
 #include "reproducer/replay/isolate.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -132,6 +133,9 @@ Error explain(Session &session, Case &subject) {
   if (!deprecation.empty())
     found.findings.push_back(deprecation);
   describeReduction(subject, found);
+  if (std::string other = TRY(tryOtherBackend(session, *subject.job)); !other.empty())
+    found.findings.push_back(other);
+
   if (const KnownIssue *issue = findKnownIssue(subject)) {
     found.findings.emplace_back(issue->fact);
     if (issue->wrapper)

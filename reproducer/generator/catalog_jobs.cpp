@@ -86,14 +86,21 @@ Expected<std::vector<Outcome>> compileKernels(Session &session, const std::vecto
       toolchain, options);
 }
 
-Expected<Toolchain> toolchainForKernels(Session &session, Platform platform, const Roles &needs) {
-  if (!session.settings.toolchains.empty())
-    return session.toolchains.obtain(session.settings.toolchains.front(), needs);
+std::optional<Toolchain> installedForKernels(Session &session, kernels::Platform platform,
+                                             const Roles &needs) {
   std::vector<Toolchain> installed = session.toolchains.installed();
   for (const Toolchain &toolchain : llvm::reverse(installed))
     if (toolchain.version(familyOf(platform)) &&
         llvm::all_of(needs, [&](Role role) { return toolchain.has(role); }))
       return toolchain;
+  return std::nullopt;
+}
+
+Expected<Toolchain> toolchainForKernels(Session &session, Platform platform, const Roles &needs) {
+  if (!session.settings.toolchains.empty())
+    return session.toolchains.obtain(session.settings.toolchains.front(), needs);
+  if (std::optional<Toolchain> installed = installedForKernels(session, platform, needs))
+    return *installed;
   return session.toolchains.obtain(spell(familyOf(platform)) + "@latest", needs);
 }
 

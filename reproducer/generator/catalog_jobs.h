@@ -32,8 +32,11 @@ Expected<std::vector<Outcome>> compileKernels(Session &session,
                                               const std::string &arch, const Toolchain &toolchain,
                                               const RunOptions &options = {});
 
-/// The user's first toolchain, else the newest installed one of the vendor's that fills `needs`,
-/// else the vendor's latest.
+/// The vendor's newest installed toolchain that fills `needs`.
+std::optional<Toolchain> installedForKernels(Session &session, kernels::Platform platform,
+                                             const Roles &needs);
+
+/// The user's first toolchain, else `installedForKernels`, else the vendor's latest.
 Expected<Toolchain> toolchainForKernels(Session &session, kernels::Platform platform,
                                         const Roles &needs);
 

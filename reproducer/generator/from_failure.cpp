@@ -17,11 +17,6 @@ using kernels::Emit;
 using kernels::Kernel;
 using kernels::Platform;
 
-/// Every release from CUDA 12.0 and ROCm 5 on takes these. With two, the bundling tool runs too.
-Strings defaultArchs(Backend backend) {
-  return backend == Backend::Rocm ? Strings{"gfx908", "gfx90a"} : Strings{"sm_80", "compute_90"};
-}
-
 /// Bazel may have cut the command anywhere.
 std::optional<std::string> loggedArgument(const Failure &failure, StringRef name) {
   return argumentValue(failure.command.value_or(Strings{}), name);
@@ -137,6 +132,10 @@ Strings bazelArguments(const Failure &failure, const Strings &archs) {
 
 } // namespace
 
+Strings defaultArchs(Backend backend) {
+  return backend == Backend::Rocm ? Strings{"gfx908", "gfx90a"} : Strings{"sm_80", "compute_90"};
+}
+
 bool isGeneratorFailure(const Failure &failure) {
   auto isGenerator = [](std::optional<Tool> tool) {
     return tool == Tool::HloToKernel || tool == Tool::TfToKernel;
@@ -177,19 +176,6 @@ Strings restoredGeneratorCommand(const Failure &failure, const Strings &archs) {
     if (!argumentValue(argv, StringRef(argument).split('=').first))
       argv.push_back(argument);
   return argv;
-}
-
-std::optional<Job> otherBackendJob(const Job &job) {
-  if (job.commands.size() != 1 || job.commands.front().role != Role::KernelGenerator)
-    return std::nullopt;
-  Job other = job;
-  for (std::string &argument : other.commands.front().args)
-    if (argument.starts_with("--arch="))
-      argument =
-          "--arch=" + llvm::join(defaultArchs(argument.starts_with("--arch=gfx") ? Backend::Cuda
-                                                                                 : Backend::Rocm),
-                                 ",");
-  return other;
 }
 
 Expected<Files> kernelViews(Workers &workers, const Job &job, const Toolchain &toolchain) {

@@ -10,6 +10,9 @@ namespace gpurepro {
 /// True when hlo_to_kernel or tf_to_kernel failed, or a tool under one of them.
 bool isGeneratorFailure(const Failure &failure);
 
+/// Every release from CUDA 12.0 and ROCm 5 on takes these. With two, the bundling tool runs too.
+Strings defaultArchs(Backend backend);
+
 enum class KernelOrigin {
   Dumped,
   Regenerated,
@@ -29,9 +32,6 @@ Expected<GeneratorJob> generatorJob(Workers &workers, const Failure &failure, co
 /// The generator's whole command line, to run in the user's checkout: the log's words, with the
 /// arguments that Bazel skipped restored from the label. Empty when the log names no kernel.
 Strings restoredGeneratorCommand(const Failure &failure, const Strings &archs);
-
-/// The same job for the other vendor's GPUs. Empty for a job that is not the generator's.
-std::optional<Job> otherBackendJob(const Job &job);
 
 /// For the bundle of a job that compiles a gpu.module: the kernel as `kernel.mlir`, as
 /// `kernel.ptx` or `kernel.s`, and as `kernel.cu` and `kernel.hip` where the catalog has it. What

@@ -7,6 +7,7 @@
 #include "reproducer/pipeline/reduce_case.h"
 #include "reproducer/reconstruct/reproduce.h"
 #include "reproducer/report/report.h"
+#include "reproducer/run/observe.h"
 
 namespace gpurepro {
 namespace {
@@ -23,7 +24,8 @@ std::optional<Case> loadIfAny(Session &session, const Path &folder) {
 Error replayOnce(Session &session, OpenCase &open) {
   if (std::exchange(open.replayed, true))
     return Error::success();
-  TRY(reproduceAgain(session, open.subject));
+  TRY(hasFailure(open.subject) ? reproduceAgain(session, open.subject)
+                               : observe(session, open.subject));
   return saveCase(open.subject);
 }
 

@@ -54,13 +54,20 @@ repeatUntilTrusted(Verdict first, unsigned failingRuns, unsigned batch,
   return verdict;
 }
 
+Sample sampleOf(const Outcome &outcome, const Toolchain &toolchain, const Signature &signature) {
+  Sample result = {toolchain.name,
+                   {toolchain.roots.begin(), toolchain.roots.end()},
+                   judge(outcome, signature),
+                   1};
+  result.failures = isBad(result.verdict);
+  record(result, outcome);
+  return result;
+}
+
 Expected<Sample> sample(Session &session, const Job &job, const Toolchain &toolchain,
                         const Signature &signature, const Sampling &sampling) {
   Outcome first = TRY(replay(session, job, toolchain, {sampling.freshness, sampling.limits}));
-  Sample result = {
-      toolchain.name, {toolchain.roots.begin(), toolchain.roots.end()}, judge(first, signature), 1};
-  result.failures = isBad(result.verdict);
-  record(result, first);
+  Sample result = sampleOf(first, toolchain, signature);
   // Corrupt memory may crash in another place each time; another error stays another error.
   bool settled =
       result.verdict == Verdict::Unavailable ||

@@ -52,6 +52,9 @@ struct Sampling {
   unsigned failingRuns = 1;
 };
 
+/// Of one run.
+Sample sampleOf(const Outcome &outcome, const Toolchain &toolchain, const Signature &signature);
+
 Expected<Sample> sample(Session &session, const Job &job, const Toolchain &toolchain,
                         const Signature &signature, const Sampling &sampling);
 

@@ -11,6 +11,7 @@
 #include "reproducer/report/issue.h"
 #include "reproducer/report/scripts.h"
 #include "reproducer/report/scrub.h"
+#include "reproducer/run/bundle.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -134,6 +135,12 @@ private:
     const char *inputs = !reduced                      ? inputFolder
                          : hasBuiltInRole(*shared.job) ? stageFolder
                                                        : reducedFolder;
+    if (runsCode(job) && mayShareInput(session.settings, subject)) {
+      bundle.merge(TRY(runtimeBundle(session, shared, bad)));
+      shown.whyNoInput = "Unzip the bundle on a machine with such a GPU, and run `sh repro.sh "
+                         "ROOT`. Its folder `run` holds the code.";
+      return shown;
+    }
     if (!mayShareInput(session.settings, subject))
       shown.whyNoInput = "The source is left out, as its reduction has not finished: run `gpurepro "
                          "reduce`, or pass --include-source.";

@@ -22,10 +22,19 @@ std::optional<Platform> platformOf(const Command &command) {
   return parseEnum<Platform>(argumentValue(command.args, "--platform").value_or(""));
 }
 
+/// A kernel needs milliseconds, so unless the user set a limit, a hang is called sooner than a
+/// compiler's.
+Limits launchLimits(const Workspace &workspace) {
+  constexpr double usualSeconds = 30;
+  Limits limits = workspace.limits;
+  limits.seconds = limits.seconds == Limits().seconds ? usualSeconds : limits.seconds;
+  return limits;
+}
+
 /// In a worker of its own, which a kernel may crash, hang or corrupt.
 Expected<std::string> outputsOnCpu(const Workspace &workspace, const std::string &mlir,
                                    const std::string &arch, const Trial &trial) {
-  Workers own(workspace.isolation, workspace.limits);
+  Workers own(workspace.isolation, launchLimits(workspace));
   std::vector<char> outputs;
   TRY(llvm::decodeBase64(TRY(own.call(kernels::mlirWorker(),
                                       kernels::RunOnCpuRequest{mlir, arch, trial.plan.print(),
@@ -65,7 +74,7 @@ Expected<Finished> runOnGpu(Workspace &workspace, Strings argv, Strings environm
   Finished finished = TRY(runProcess(withGpuAccess({.argv = std::move(argv),
                                                     .folder = workspace.folder,
                                                     .environment = std::move(environment),
-                                                    .limits = workspace.limits,
+                                                    .limits = launchLimits(workspace),
                                                     .sandbox = sandbox,
                                                     .streams = Streams::Separate,
                                                     .stop = workspace.stop})));

@@ -1,5 +1,6 @@
 #include "reproducer/run/prepared.h"
 
+#include "backends/flags/options.h"
 #include "reproducer/generator/kernel_compiler.h"
 #include "reproducer/generator/role_arguments.h"
 #include "reproducer/run/launch.h"
@@ -41,7 +42,11 @@ root=${{1:-{0}}
 status=$?
 echo $status >status.txt
 cat log.txt
-[ $status = 0 ] || exit $status
+[ $status = 0 ] || {{
+  [ $status -ge 124 ] || echo "launch: error: the program failed (exit $status)"
+  exit $status
+}
+
 {3})script";
 
 std::string scriptFor(const Job &job, kernels::Platform platform) {
@@ -55,11 +60,28 @@ std::string scriptFor(const Job &job, kernels::Platform platform) {
                        platform == kernels::Platform::Rocm ? "${ROCM_PATH:-/opt/rocm}"
                                                            : "${CUDA_HOME:-/usr/local/cuda}",
                        building, shellQuote("./" + *argumentValue(args, "--program")),
-                       expected ? "diff -Z " + shellQuote("./" + *expected) + " output.txt\n" : "");
+                       expected ? "diff -Z " + shellQuote("./" + *expected) +
+                                      " output.txt || ! echo 'launch: error: wrong output'\n"
+                                : "");
 }
 
-Expected<Files> kernelFiles(Session &session, Manifest &manifest, const kernels::Architecture &arch,
-                            const Toolchain &toolchain) {
+/// Those of the commands that need no device library, and so no path on this machine.
+Error addLastCommands(Prepared &prepared, const Workspace &workspace) {
+  for (const Command &command : workspace.outcome.ran)
+    if (command.role == Role::LlvmLink || command.role == Role::MlirOpt ||
+        command.role == Role::MlirTranslate)
+      prepared.compiling.clear();
+    else
+      prepared.compiling.push_back(command);
+  if (prepared.compiling.empty())
+    return Error::success();
+  std::string input = findOption(prepared.compiling.front(), FlagKind::Input)->value;
+  prepared.files[input] = TRY(readFile(workspace.folder / input));
+  return Error::success();
+}
+
+Expected<Prepared> prepareKernel(Session &session, Manifest &manifest,
+                                 const kernels::Architecture &arch, const Toolchain &toolchain) {
   const Command &launch = manifest.job.commands.back();
   std::string mlir = inputText(launch, manifest.job).str();
   ScratchFolder scratch = TRY(ScratchFolder::create());
@@ -71,10 +93,11 @@ Expected<Files> kernelFiles(Session &session, Manifest &manifest, const kernels:
                   diagnose(workspace.outcome).root.message);
   CheckedTrial checked = TRY(trialForGpu(workspace, mlir, arch, seedOf(launch)));
   manifest.referenceName = checked.referenceName;
-  Files files = checked.files();
-  files[module] = TRY(readFile(scratch.path() / module));
-  files.merge(TRY(launcherSources()));
-  return files;
+  Prepared prepared = {checked.files()};
+  prepared.files[module] = TRY(readFile(scratch.path() / module));
+  prepared.files.merge(TRY(launcherSources()));
+  TRY(addLastCommands(prepared, workspace));
+  return prepared;
 }
 
 /// From the exit status that a shell saw behind `timeout`.
@@ -110,19 +133,21 @@ Error judgeKernel(Session &session, const Path &folder, const Manifest &manifest
 
 } // namespace
 
-Expected<Files> preparedFiles(Session &session, const Job &job, const kernels::Architecture &arch,
+Expected<Prepared> prepareRun(Session &session, const Job &job, const kernels::Architecture &arch,
                               const Toolchain &toolchain) {
   Manifest manifest = {.job = job, .arch = arch.name, .toolchain = toolchain.name};
-  Files files;
+  Prepared prepared;
+  Files &files = prepared.files;
+
   if (argumentValue(job.commands.back().args, "--program")) {
     manifest.toolchain.clear();
     files["run.sh"] = scriptFor(job, arch.platform);
   } else {
-    files = TRY(kernelFiles(session, manifest, arch, toolchain));
+    prepared = TRY(prepareKernel(session, manifest, arch, toolchain));
   }
   files[manifestFile] = printJson(toJson(manifest), 2) + "\n";
   files.insert(job.files.begin(), job.files.end());
-  return files;
+  return prepared;
 }
 
 bool isPrepared(const Path &folder) { return isFile(folder / manifestFile); }

@@ -6,10 +6,16 @@
 
 namespace gpurepro {
 
-/// The folder's files, for a job whose last command is a Role::Launcher. `sh run.sh [ROOT]` runs
-/// it, and judges the results by itself. A kernel is compiled here by `toolchain`, and a program
-/// there.
-Expected<Files> preparedFiles(Session &session, const Job &job, const kernels::Architecture &arch,
+struct Prepared {
+  /// `sh run.sh [ROOT]` runs the folder, and judges the results by itself.
+  Files files;
+  /// The last commands that made a kernel's module. Their input is among the files.
+  std::vector<Command> compiling;
+};
+
+/// For a job whose last command is a Role::Launcher. A kernel is compiled here by `toolchain`, and
+/// a program on the other machine.
+Expected<Prepared> prepareRun(Session &session, const Job &job, const kernels::Architecture &arch,
                               const Toolchain &toolchain);
 
 bool isPrepared(const Path &folder);

@@ -2,6 +2,7 @@
 
 #include "backends/flags/options.h"
 #include "backends/launchers/plan.h"
+#include "reproducer/log/input.h"
 
 namespace gpurepro {
 namespace {
@@ -25,6 +26,11 @@ std::string firstDifference(StringRef expected, StringRef actual) {
 Expected<Job> programJob(Job compiling, const kernels::Architecture &arch,
                          const std::optional<std::string> &expectedOutput) {
   Role driver = arch.platform == kernels::Platform::Rocm ? Role::Hipcc : Role::Nvcc;
+  if (compiling.commands.back().role == Role::Launcher) {
+    if (!expectedOutput)
+      return compiling;
+    compiling.commands.pop_back();
+  }
   if (compiling.commands.size() != 1 || compiling.commands.front().role != driver)
     return badInput("there is nothing here to run on " + arch.name,
                     "name a kernel, or a program that " + spell(driver) + " builds");
@@ -39,6 +45,18 @@ Expected<Job> programJob(Job compiling, const kernels::Architecture &arch,
   }
   compiling.commands.push_back({Role::Launcher, args});
   return compiling;
+}
+
+Expected<std::string> readUserText(const Path &file) {
+  struct Whole : TextSink {
+    void begin(StringRef) override {}
+    void write(StringRef piece) override { text += piece; }
+    void end() override {}
+    std::string text;
+  } whole;
+  if (readFileIfAny(file) != "")
+    TRY(readLog(file, whole));
+  return whole.text;
 }
 
 void recordFailure(Outcome &outcome, const std::string &text, ExitStatus status) {

@@ -1,5 +1,7 @@
 // TensorFlow's last stage, replayed on the real tools.
 #include "reproducer/generator/from_failure.h"
+#include "reproducer/generator/other_backend.h"
+
 #include "reproducer/log/scan.h"
 #include "reproducer/replay/replay.h"
 #include "tests/kernels/catalog_support.h"

@@ -1,0 +1,188 @@
+// gpurepro run
+#include "backends/support/progress.h"
+#include "kernels/catalog/sources.h"
+#include "reproducer/case/storage.h"
+#include "reproducer/cli/case_output.h"
+#include "reproducer/cli/kernels.h"
+#include "reproducer/cli/subcommands.h"
+#include "reproducer/generator/catalog_jobs.h"
+#include "reproducer/pipeline/pipeline.h"
+#include "reproducer/run/launch.h"
+#include "reproducer/run/observe.h"
+#include "reproducer/run/prepared.h"
+#include "reproducer/run/program.h"
+
+#include "reproducer/run/target.h"
+
+namespace gpurepro::cli {
+namespace {
+
+using kernels::Architecture;
+using kernels::Platform;
+
+struct Arguments {
+  Strings targets;
+  std::string prepare;
+  std::string expect;
+  Strings flags;
+  unsigned seed = 0;
+};
+
+Settings withDevice(Settings settings) {
+  settings.device = settings.device.value_or("gpu");
+  return settings;
+}
+
+struct Runner {
+  const Common &common;
+  DeviceChoice device;
+  RunRequest request;
+  Session session{withDevice(common.settings)};
+
+  /// Empty for the CPU.
+  Expected<std::optional<Architecture>> deviceArch(Platform preferred, bool eitherVendor) const {
+    if (device.platform == Platform::Cpu)
+      return std::nullopt;
+    DeviceChoice choice = device;
+    if (!eitherVendor && !choice.platform)
+      choice.platform = preferred;
+    Gpu gpu = TRY(findGpu(choice, preferred));
+    progress::note("running on " + printable(gpu.name + " (" + gpu.arch + ")"));
+    return TRY(Architecture::parse(gpu.arch));
+  }
+
+  int conclude(const Case &subject) const {
+    if (subject.reproduction && !common.json)
+      printLine(printable(StringRef(subject.failure.output).rtrim()) + "\n");
+    printCase(common, subject);
+    return passedEverywhere(subject) ? Done : NotDone;
+  }
+
+  /// A failure on a GPU becomes a case. One on the CPU involves no toolchain to take further.
+  Expected<int> keepAndConclude(const Case &subject) {
+    if (!subject.reproduction || needsOf(*subject.job).empty())
+      return conclude(subject);
+    OpenCase kept = TRY(placeCase(session, subject));
+    int status = conclude(kept.subject);
+    progress::note("to take it further, run: gpurepro " + shellQuote(kept.subject.folder.string()) +
+                   " --device " + shellQuote(*session.settings.device));
+    return status;
+  }
+
+  Expected<int> runOne(const std::string &name) {
+    Case target = TRY(openRunTarget(session, name, request));
+    Expected<std::optional<Architecture>> arch =
+        deviceArch(platformOf(target), isKernelTarget(target));
+    if (!arch) {
+      Problem problem = toProblem(arch.takeError());
+      if (problem.kind != ProblemKind::Unavailable)
+        return raise(problem);
+      problem.nextStep = isKernelTarget(target)
+                             ? "try --device cpu, or --prepare DIR for another machine"
+                             : "try --prepare DIR for another machine";
+      Case unrun = {.folder = target.folder, .origin = target.origin, .job = target.job};
+      addObservation(unrun, {.name = *session.settings.device}, {.unavailable = problem.text()});
+      return conclude(unrun);
+    }
+    Case launch = TRY(launchCase(target, *arch, request));
+    TRY(observe(session, launch));
+    return keepAndConclude(launch);
+  }
+
+  Expected<int> runMany(const std::vector<kernels::Kernel> &selected) {
+    std::optional<Architecture> arch = TRY(deviceArch(Platform::Cuda, /*eitherVendor=*/true));
+    Platform platform = arch ? arch->platform : Platform::Cpu;
+    auto job = [&](const std::vector<kernels::Kernel> &group) {
+      return launchJob(kernels::mlirSource(group), platform, request.seed);
+    };
+    Toolchain toolchain =
+        arch ? TRY(toolchainForKernels(session, platform, needsOf(job(selected)))) : Toolchain();
+    std::vector<Outcome> outcomes = TRY(replayKernels(session, selected, job, toolchain));
+    return printKernelOutcomes(common, selected, outcomes, arch ? arch->name : "cpu",
+                               toolchain.name)
+               ? Done
+               : NotDone;
+  }
+
+  Expected<int> readResults(const Path &folder) {
+    ReadBack read = TRY(readBack(session, folder));
+    Case subject = {.folder = realPath(folder),
+                    .failure = {.backend = kernels::platformOf(read.arch) == Platform::Rocm
+                                               ? Backend::Rocm
+                                               : Backend::Cuda,
+                                .archs = {read.arch}},
+                    .job = read.job};
+    subject.origin = Origin::Exact;
+    addObservation(subject, {.name = read.toolchain.empty() ? read.arch : read.toolchain},
+                   read.outcome);
+    return conclude(subject);
+  }
+
+  Expected<int> prepare(const std::string &name, const Path &folder) {
+    if (isFile(folder) || !listFolder(folder).empty())
+      return badInput(folder.string() + " is not empty", "name a new folder for --prepare");
+    Case target = TRY(openRunTarget(session, name, request));
+    Platform platform = device.platform.value_or(platformOf(target));
+    const Strings &archs = common.settings.archs;
+    if (platform == Platform::Cpu || archs.size() > 1 ||
+        (archs.empty() && platform == Platform::Rocm))
+      return badInput("--prepare needs one GPU's architecture", "name it, as in --arch gfx90a");
+    // NVIDIA's driver compiles this PTX for any GPU that CUDA 13 supports.
+    Architecture arch = TRY(Architecture::parse(archs.empty() ? "compute_75" : archs.front()));
+    Job job = *TRY(launchCase(target, arch, request)).job;
+    Toolchain toolchain = isKernelTarget(target)
+                              ? TRY(toolchainForKernels(session, arch.platform, needsOf(job)))
+                              : Toolchain();
+    Files files = TRY(prepareRun(session, job, arch, toolchain)).files;
+    TRY(makeFolder(folder));
+    TRY(writeFiles(folder, files));
+    if (common.json)
+      printJsonLine(
+          json::Object{{"prepared", jsonText(realPath(folder).string())}, {"arch", arch.name}});
+    else
+      printLine("Copy " + printable(folder.string()) + " to a machine with a GPU for " + arch.name +
+                " and run `sh run.sh` in it.\nThen copy it back, and run: gpurepro run " +
+                printable(shellQuote(folder.string())));
+    return Done;
+  }
+
+  Expected<int> run(const std::string &name, const std::string &prepareFolder) {
+    bool isGlob =
+        name.find_first_of("*?[") != std::string::npos && !isFile(name) && !isFolder(name);
+    if (!prepareFolder.empty())
+      return isGlob ? badInput("--prepare takes one kernel") : prepare(name, prepareFolder);
+    if (isGlob)
+      return runMany(TRY(kernels::selectKernels({name})));
+    return isPrepared(name) ? readResults(name) : runOne(name);
+  }
+};
+
+Expected<int> run(const Common &common, const Arguments &arguments) {
+  RunRequest request = {.flags = arguments.flags, .seed = arguments.seed};
+  if (!arguments.expect.empty())
+    request.expectedOutput = TRY(readUserText(arguments.expect));
+  Runner runner = {common, TRY(DeviceChoice::parse(common.settings.device.value_or("gpu"))),
+                   request};
+  int status = Done;
+  for (const std::string &target : arguments.targets)
+    status = std::max(status, TRY(runner.run(target, arguments.prepare)));
+  return status;
+}
+
+} // namespace
+
+std::vector<Subcommand> runSubcommands() {
+  auto given = std::make_shared<Arguments>();
+  return {{"run",
+           "Run a kernel or a program, and check its results",
+           "gpurepro run less_ui64_i1 --device cpu",
+           {{"CASE", &given->targets,
+             "A case, a kernel's name or a glob, a .mlir, .cu or .hip file, or a prepared folder"},
+            {"--prepare", &given->prepare, "Write a folder that runs on a machine with a GPU"},
+            {"--seed", &given->seed, "Of the random inputs [0]"},
+            {"--expect", &given->expect, "A file with what the program must print"},
+            {"--flag", &given->flags, "For the program's compiler, as in --flag=-O3; repeatable"}},
+           [given](const Common &common) { return run(common, *given); }}};
+}
+
+} // namespace gpurepro::cli
