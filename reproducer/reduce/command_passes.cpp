@@ -5,7 +5,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 using Candidate = Expected<std::optional<Job>>;
@@ -172,4 +172,4 @@ Passes flagPasses() { return {passOf(dropFlags), passOf(dropForwardedItems)}; }
 
 Pass filePass() { return passOf(dropFiles); }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -3,7 +3,7 @@
 
 #include "reproducer/reduce/pass.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 /// Drops commands, with the options of the others that name their products.
 Pass commandPass();
@@ -14,4 +14,4 @@ Passes flagPasses();
 /// Drops the files that the commands do not name.
 Pass filePass();
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

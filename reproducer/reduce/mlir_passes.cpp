@@ -3,7 +3,7 @@
 #include "kernels/edits.h"
 #include "reproducer/reduce/text/text_passes.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 using kernels::EditedMlir;
@@ -42,4 +42,4 @@ Passes mlirPasses(Workers &workers, const std::string &source) {
   return passes;
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

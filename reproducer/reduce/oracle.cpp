@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 /// Enough runs to see a failure of this rate nine times in ten.
@@ -49,11 +49,6 @@ Expected<bool> Oracle::remembered(const std::string &key, const std::stop_token 
   if (!stop.stop_requested())
     answers[key] = answer;
   return answer;
-}
-
-void Oracle::trust(const Job &job) {
-  std::lock_guard guard(mutex);
-  answers["bad" + digestOf(job)] = answers["good" + digestOf(job)] = true;
 }
 
 // A candidate may send the compiler into a loop, and waiting out the user's limit for each such
@@ -160,4 +155,4 @@ Expected<bool> Oracle::holds(const Job &candidate) {
   return !refuted.stop_requested();
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -5,7 +5,7 @@
 
 #include "llvm/ADT/StringMap.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 /// Turns a candidate into the job that is run for it, or none where it cannot be run. An empty
 /// bench runs the candidate itself.
@@ -24,8 +24,6 @@ public:
   Expected<bool> fails(const Job &candidate, const std::stop_token &stop = {});
   /// It fails, and passes on the good toolchain. The two run side by side.
   Expected<bool> holds(const Job &candidate);
-  /// Takes `job` as known to hold.
-  void trust(const Job &job);
 
 private:
   using Question = llvm::function_ref<Expected<bool>()>;
@@ -51,4 +49,4 @@ private:
 /// The same for equal jobs.
 std::string digestOf(const Job &job);
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -1,11 +1,26 @@
 #include "reproducer/reduce/pass.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 Menu alternatives(size_t count, std::function<Expected<std::optional<Job>>(size_t)> make) {
   return {.count = count,
           .apply = [make = std::move(make)](const Choice &choice) { return make(choice.front()); },
           .clash = [](size_t, size_t) { return true; }};
+}
+
+Pass keepingOneSlice(Pass removals) {
+  return {Order::Ranked, [offer = std::move(removals.offer)](const Job &job) -> Expected<Menu> {
+            constexpr size_t mostSlices = 16;
+            Menu all = TRY(offer(job));
+            size_t slices = all.count < mostSlices / 2 ? 0 : std::min(all.count, mostSlices);
+            return alternatives(slices, [all, slices](size_t slice) {
+              Choice others;
+              for (size_t edit = 0; edit < all.count; ++edit)
+                if (edit * slices / all.count != slice)
+                  others.push_back(edit);
+              return all.apply(others);
+            });
+          }};
 }
 
 Job withText(const Job &job, const std::string &file, std::string text) {
@@ -17,4 +32,4 @@ Job withText(const Job &job, const std::string &file, std::string text) {
   return changed;
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

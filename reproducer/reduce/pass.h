@@ -6,7 +6,7 @@
 
 #include <functional>
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 /// Indices into a menu, in ascending order.
 using Choice = std::vector<size_t>;
@@ -39,6 +39,10 @@ using Passes = std::vector<Pass>;
 /// A menu of whole jobs, of which one can be chosen.
 Menu alternatives(size_t count, std::function<Expected<std::optional<Job>>(size_t)> make);
 
+/// For a `Chunks` pass over functions, of which one is usually enough: keeps one sixteenth of them.
+/// Sixteen small compiles cost no more than one whole, where halving would cost two.
+Pass keepingOneSlice(Pass removals);
+
 /// `job` with other text in one of its files.
 Job withText(const Job &job, const std::string &file, std::string text);
 
@@ -52,4 +56,4 @@ Expected<std::optional<Reply>> answerIfAny(Expected<Reply> answer) {
   return std::nullopt;
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -7,7 +7,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 /// The directives that end with their line.
@@ -111,7 +111,7 @@ std::string tidied(StringRef text) {
     }
     StringRef gap = text.slice(done, tokens.at(index).begin);
     StringRef blanks = gap.substr(gap.rtrim(" \t").size());
-    if (!result.empty())
+    if (!result.empty() && !(result.ends_with('(') && tokens[index] == ")"))
       result += gap.contains('\n') ? "\n" + blanks.str() : gap.empty() ? "" : " ";
     result += tokens[index];
     done = tokens.at(index).end;
@@ -175,11 +175,14 @@ Expected<Menu> ptxShortcuts(const Job &job, const Signature &hint) {
 }
 
 Passes ptxPasses() {
+  Pass functions = {Order::Chunks,
+                    [](const Job &job) { return removalMenu(job, readModule(tokensOf(job))); }};
   return {
-      {Order::Chunks, [](const Job &job) { return removalMenu(job, readModule(tokensOf(job))); }},
+      keepingOneSlice(functions),
+      functions,
+      {Order::Ranked, offerTidying},
       {Order::Chunks, [](const Job &job) { return removalMenu(job, readBodies(tokensOf(job))); }},
-      {Order::Chunks, offerParameters},
-      {Order::Ranked, offerTidying}};
+      {Order::Chunks, offerParameters}};
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -16,6 +16,8 @@
 namespace gpurepro {
 namespace {
 
+using namespace reducer;
+
 Error reduceText(Search &search, const Signature &hint) {
   TRY(search.pick(hintedLine(search.best(), hint.file, hint.line)));
   Passes passes = {filePass()};
@@ -85,10 +87,13 @@ Expected<Reduced> reduce(Session &session, const ReduceRequest &request) {
     return true;
   });
 
-  oracle.trust(request.job);
   if (commandsMatter(reduction))
     TRY(search.run(commandPass()));
   TRY(reduceCommandAndInput(reduction, search));
+  // Any accepted step shows that the job fails. Without one, that is still to be shown.
+  if (search.best() == request.job && !reduction.cutShort && !TRY(oracle.fails(request.job)))
+    return failed("the case no longer fails in the same way on " + request.bad.name,
+                  "replay it to see what happens now");
   return Reduced{search.best(), !reduction.cutShort, reduction.tests};
 }
 

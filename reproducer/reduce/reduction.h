@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 /// What the parts of one reduction share.
 struct Reduction {
@@ -23,4 +23,4 @@ struct Reduction {
   }
 };
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

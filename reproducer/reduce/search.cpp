@@ -8,7 +8,7 @@
 
 #include <numeric>
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 /// How many moves after the first success are tried for a merge.
@@ -245,4 +245,4 @@ Expected<bool> Search::runToEnd(const Passes &passes) {
   return changed;
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -12,7 +12,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 class Search {
 public:
@@ -25,6 +25,7 @@ public:
   const Job &best() const { return current; }
   /// Goes on from another job that shows the failure.
   void restart(Job job);
+  Expected<bool> fails(const Job &job) { return oracle.fails(job); }
   /// Goes on from `job` if it shows the failure.
   Expected<bool> accept(const Job &job);
   /// These three say whether the job changed.
@@ -61,4 +62,4 @@ private:
   llvm::DenseMap<uint64_t, size_t> failures;
 };
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -7,7 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 using Candidate = Expected<std::optional<Job>>;
@@ -217,9 +217,10 @@ Menu irShortcuts(const Job &job, const Signature &hint) {
 }
 
 Passes irPasses() {
-  return {{Order::Chunks, offerBodies},
+  return {keepingOneSlice({Order::Chunks, offerBodies}),
+          {Order::Chunks, offerBodies},
           {Order::Chunks, offerDecorations},
           {Order::Chunks, offerInstructions}};
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -6,11 +6,11 @@
 #include "reproducer/diagnostics/signature.h"
 #include "reproducer/reduce/pass.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 /// Cuts to the function that `hint` names.
 Menu irShortcuts(const Job &job, const Signature &hint);
 /// Function bodies, then metadata and attributes, then instructions.
 Passes irPasses();
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -3,6 +3,7 @@
 #include "backends/support/regex.h"
 
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <fcntl.h>
 #include <future>
@@ -10,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 // llvm-reduce and its test run in a sandbox that shows no compiler. The test only passes the
@@ -47,6 +48,12 @@ std::string withoutComments(std::string module) {
   return module;
 }
 
+size_t countWords(const Job &job) {
+  llvm::SmallVector<StringRef> words;
+  llvm::SplitString(job.files.at(job.source), words);
+  return words.size();
+}
+
 } // namespace
 
 Error runLlvmReduce(Reduction &reduction, Search &search) {
@@ -77,19 +84,23 @@ Error runLlvmReduce(Reduction &reduction, Search &search) {
             .takeError());
   });
   llvm::scope_exit dismiss([&] { stop.request_stop(); });
-  while (running.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+  for (bool isFirst = true;
+       running.wait_for(std::chrono::seconds(0)) != std::future_status::ready;) {
     if (reduction.outOfTime())
       return Error::success();
     Path name = Path(nextQuestion(questions)).filename();
     if (name.empty())
       continue;
     std::string module = TRY(readFile(folder / name));
-    bool holds = TRY(
-        search.accept(withText(start, start.source, isText ? withoutComments(module) : module)));
+    Job job = withText(start, start.source, isText ? withoutComments(module) : module);
+    // Most of its edits only swap an operand for a constant, which is not worth a compile.
+    bool gains = std::exchange(isFirst, false) || !isText || job == search.best() ||
+                 countWords(job) < countWords(search.best());
+    bool holds = gains && TRY(search.fails(job)) && TRY(search.accept(job));
     if (::write(verdicts, holds ? "0\n" : "1\n", 2) < 0)
       return failed(std::string("cannot answer llvm-reduce: ") + std::strerror(errno));
   }
   return checkInterrupt();
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 /// The `{` of the namespace or `extern "C"` block that begins at `first`.
@@ -197,7 +197,8 @@ std::vector<Declarations::Id> Declarations::namedBy(const Tokens &other) const {
   return named;
 }
 
-std::string Declarations::cut(std::vector<Id> wanted) const {
+std::string Declarations::cut(std::vector<Id> wanted,
+                              llvm::function_ref<bool(Id)> elsewhere) const {
   llvm::BitVector seen(size()), kept(size());
   llvm::DenseMap<Id, llvm::SmallVector<Id, 1>> waiting;
   auto want = [&](Id id) {
@@ -231,7 +232,8 @@ std::string Declarations::cut(std::vector<Id> wanted) const {
   }
   std::string text;
   for (Id id : kept.set_bits())
-    (text += source.slice(runOf(id).first, runOf(id).end)) += '\n';
+    if (!elsewhere || !elsewhere(id))
+      (text += source.slice(runOf(id).first, runOf(id).end)) += '\n';
   return text;
 }
 
@@ -271,4 +273,4 @@ std::vector<Declarations::Id> Declarations::roots() const {
   return found;
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -8,7 +8,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 class Declarations {
 public:
@@ -36,8 +36,8 @@ public:
   /// Those that another text names.
   std::vector<Id> namedBy(const Tokens &other) const;
 
-  /// `wanted`, and all that they need, in order.
-  std::string cut(std::vector<Id> wanted) const;
+  /// `wanted`, and all that they need, in order, less those that are `elsewhere`.
+  std::string cut(std::vector<Id> wanted, llvm::function_ref<bool(Id)> elsewhere = {}) const;
 
 private:
   enum class Kind { Plain, Opener, Closer };
@@ -74,4 +74,4 @@ private:
   llvm::DenseSet<StringRef> namespaces;
 };
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

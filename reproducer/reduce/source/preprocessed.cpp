@@ -7,7 +7,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/xxhash.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 constexpr StringRef keywords = "__global__ __device__ __host__ __shared__ __constant__ __managed__ "
@@ -188,4 +188,20 @@ Strings Preprocessed::includesFor(StringRef text) const {
   return lines;
 }
 
-} // namespace gpurepro
+Strings Preprocessed::runtimeIncludesFor(StringRef text) const {
+  return includesFor(text.contains("__global__") ? "__global__" : "");
+}
+
+std::string Preprocessed::inlinedFor(StringRef text) const {
+  static const LazyRE2 keyword = {R"(__attribute__\(\((global|device|host|shared|constant)\)\))"};
+  Strings runtime = runtimeIncludesFor(text);
+  std::string inlined = library->cut(namedBy(text), [&](Declarations::Id id) {
+    std::optional<size_t> include = includeOf(id);
+    return !library->isNamespace(id) &&
+           (!include || llvm::is_contained(runtime, includeLines[*include]));
+  });
+  RE2::GlobalReplace(&inlined, *keyword, "__\\1__");
+  return inlined;
+}
+
+} // namespace gpurepro::reducer

@@ -8,7 +8,7 @@
 
 #include "llvm/ADT/StringMap.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 /// `job` with `__global__` and its kin renamed, so that they come through the preprocessor whole.
 Job shieldKeywords(Job job);
@@ -36,6 +36,10 @@ public:
   const Strings &includes() const { return includeLines; }
   /// Those of them that declare what `text` names.
   Strings includesFor(StringRef text) const;
+  /// Those that `text` needs for the mere syntax of a kernel.
+  Strings runtimeIncludesFor(StringRef text) const;
+  /// The declarations that `text` needs from its other includes, as a project would write them.
+  std::string inlinedFor(StringRef text) const;
 
 private:
   class Reader;
@@ -60,4 +64,4 @@ private:
   std::optional<Declarations> library;
 };
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

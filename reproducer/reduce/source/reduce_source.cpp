@@ -10,7 +10,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 using Candidate = Expected<std::optional<Job>>;
@@ -108,6 +108,9 @@ public:
     TRY(dropIncludes(search.best()));
     if (countTokens(confirmed.best()) > countTokens(start))
       TRY(confirmed.accept(start));
+    if (pointsIntoLibrary() && library->includesFor(textOf(search.best())) !=
+                                   library->runtimeIncludesFor(textOf(search.best())))
+      TRY(inlineLibrary(search.best()));
     return true;
   }
 
@@ -190,8 +193,7 @@ private:
   /// Names over-approximate which includes are needed.
   Error dropIncludes(const Job &reduced) {
     std::string text = TRY(passes->formatted(textOf(reduced)));
-    Strings kernelNeeds =
-        library->includesFor(StringRef(text).contains("__global__") ? "__global__" : "");
+    Strings kernelNeeds = library->runtimeIncludesFor(text);
     Strings present, optional;
     for (const std::string &line : library->includes())
       if (StringRef(textOf(confirmed.best())).contains(line))
@@ -204,6 +206,23 @@ private:
                    return withIncludes(reduced, kept, text);
                  }};
     return confirmed.run({Order::Chunks, [&](const Job &) { return menu; }}).takeError();
+  }
+
+  bool pointsIntoLibrary() const { return Path(request.signature.file).is_absolute(); }
+
+  /// Goes on with the library's own code in place of its includes. Halfway through, that is a far
+  /// worse result than the includes, so nothing is kept unless it finishes.
+  Error inlineLibrary(const Job &reduced) {
+    const std::string &text = textOf(reduced);
+    Oracle real(reduction);
+    Search aside(reduction, real,
+                 withIncludes(reduced, library->runtimeIncludesFor(text),
+                              bad.source->inlinedFor(text) + text),
+                 [](const Job &) { return true; });
+    if (!reduction.outOfTime() && TRY(SourceReducer(reduction, aside, testing).run()) &&
+        !reduction.cutShort)
+      TRY(confirmed.accept(aside.best()));
+    return Error::success();
   }
 
   static constexpr double saveInterval = 10;
@@ -243,4 +262,4 @@ Expected<bool> reduceSource(Reduction &reduction, Search &confirmed, Testing tes
   return SourceReducer(reduction, confirmed, testing).run();
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

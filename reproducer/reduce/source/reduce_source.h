@@ -9,7 +9,7 @@
 
 #include "reproducer/reduce/search.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 /// One nvcc, hipcc or clang command on one source file.
 bool isSourceJob(const Job &job);
@@ -23,4 +23,4 @@ enum class Testing {
 /// does not show the failure.
 Expected<bool> reduceSource(Reduction &reduction, Search &confirmed, Testing testing);
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -7,7 +7,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/xxhash.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 using Candidate = Expected<std::optional<Job>>;
@@ -176,15 +176,14 @@ Expected<Menu> SourcePasses::probes(const Job &job, Wanted wanted) const {
       all.size() - std::ranges::stable_partition(all, [&](const Probe &probe) {
                      return hint && probe.begin <= *hint + hintLine.size() && *hint < probe.end;
                    }).size();
-  // Each that the diagnostic points at, then the rest in groups, and last those that take seconds.
+  // Each that the diagnostic points at, then the rest in groups.
   constexpr size_t groups = 8;
   std::vector<std::tuple<size_t, size_t, Weight>> moves;
-  for (size_t first = 0; first < all.size(); first = std::get<1>(moves.back()))
-    moves.emplace_back(
-        first, std::min(all.size(), first + 1 + (first < hinted ? 0 : all.size() / (groups + 1))),
-        Weight::Light);
-  for (size_t first = 0; first < all.size(); ++first)
-    moves.emplace_back(first, first + 1, Weight::Heavy);
+  for (Weight weight : {Weight::Light, Weight::Heavy})
+    for (size_t first = 0, end = 0; first < all.size(); first = end) {
+      end = std::min(all.size(), first + 1 + (first < hinted ? 0 : all.size() / groups));
+      moves.emplace_back(first, end, weight);
+    }
 
   Menu menu = alternatives(
       moves.size(), [moves, probes = std::make_shared<Probes>(*this, job, parsed)](size_t index) {
@@ -241,4 +240,4 @@ Passes SourcePasses::all() const {
           {Order::Ranked, std::bind_front(&SourcePasses::details, this)}};
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -6,7 +6,7 @@
 #include "reproducer/reduce/source/preprocessed.h"
 #include "reproducer/reduce/source/syntax.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 class SourcePasses {
 public:
@@ -47,4 +47,4 @@ private:
   std::string hintLine;
 };
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

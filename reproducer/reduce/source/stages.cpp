@@ -5,7 +5,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 const std::string preprocessedFile = "preprocessed.ii";
@@ -167,4 +167,4 @@ Expected<std::optional<Job>> Stages::compile(const Job &job, StringRef prelude, 
   return staged;
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -4,7 +4,7 @@
 #include "reproducer/reduce/source/preprocessed.h"
 #include "reproducer/replay/replay.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 /// For a job of one nvcc, hipcc or clang command, on one toolchain. Thread-safe.
 class Stages {
@@ -33,4 +33,4 @@ private:
   std::map<Strings, std::vector<Command>> listed;
 };
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -4,7 +4,7 @@
 #include "backends/process/worker.h"
 #include "reproducer/reduce/text/patch.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 inline WorkerSpec clangWorker() { return {"gpurepro-clang-worker"}; }
 
@@ -83,4 +83,4 @@ struct FormatRequest {
   static void fields(auto &self, auto field) { field("text", self.text); }
 };
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -5,7 +5,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/xxhash.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 bool overlap(const Edit &first, const Edit &second) {
@@ -70,4 +70,4 @@ void rankBySaving(StringRef text, std::vector<Edit> &edits) {
     edits.push_back(std::move(edit));
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

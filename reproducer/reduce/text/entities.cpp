@@ -2,7 +2,7 @@
 
 #include "reproducer/reduce/text/edit.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 void Entities::add(size_t begin, size_t end) {
   spans.push_back({begin, end});
@@ -74,4 +74,4 @@ Menu removalMenu(const Job &job, Entities entities) {
           }};
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

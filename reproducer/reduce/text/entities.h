@@ -7,7 +7,7 @@
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringMap.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 class Entities {
 public:
@@ -44,4 +44,4 @@ private:
 /// with it what was only there for its sake, and leaves no name undefined.
 Menu removalMenu(const Job &job, Entities entities);
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

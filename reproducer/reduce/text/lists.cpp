@@ -1,6 +1,6 @@
 #include "reproducer/reduce/text/lists.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 /// A `<` with a space on each side is taken for a comparison.
@@ -56,4 +56,4 @@ Patch itemRemoval(const Tokens &tokens, const std::vector<Run> &items, size_t in
   return replacing(tokens, {index > 0 ? items[index - 1].end : item.first, item.end});
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

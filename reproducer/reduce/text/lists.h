@@ -6,7 +6,7 @@
 
 #include <optional>
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 /// The tokens from `first` up to `end`, which is not among them.
 struct Run {
@@ -25,4 +25,4 @@ std::vector<Run> itemsBetween(const Tokens &tokens, size_t open, size_t close);
 /// Removes an item and one of the commas beside it.
 Patch itemRemoval(const Tokens &tokens, const std::vector<Run> &items, size_t index);
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -2,7 +2,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 std::string patched(llvm::StringRef text, Edit patches) {
   llvm::stable_sort(patches, [](const Patch &one, const Patch &other) {
@@ -26,4 +26,4 @@ std::string patched(llvm::StringRef text, Edit patches) {
   return result += text.substr(done);
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

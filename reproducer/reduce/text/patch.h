@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 /// Replaces the bytes from `begin` up to `end`.
 struct Patch {
@@ -27,4 +27,4 @@ using Edit = std::vector<Patch>;
 /// Of patches that overlap, the one that begins first wins, and then the longer one.
 std::string patched(llvm::StringRef text, Edit patches);
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

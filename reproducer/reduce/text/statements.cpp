@@ -3,7 +3,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 bool isAny(StringRef token, std::initializer_list<StringRef> list) {
@@ -199,4 +199,4 @@ std::vector<Edit> statementRemovals(const Tokens &tokens) {
   return edits;
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

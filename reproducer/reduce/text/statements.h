@@ -6,7 +6,7 @@
 
 #include "llvm/ADT/SmallVector.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 struct Statement {
   Run run;
@@ -26,4 +26,4 @@ Statement readStatement(const Tokens &tokens, size_t first, size_t limit);
 /// Removes each statement and declaration, at every depth, and halves and quarters of each block.
 std::vector<Edit> statementRemovals(const Tokens &tokens);
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

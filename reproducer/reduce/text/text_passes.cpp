@@ -5,7 +5,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 Patch removal(const Tokens &tokens, size_t first, size_t last) {
@@ -94,4 +94,4 @@ Passes textPasses(const std::string &file) {
           ranked(bracketEdits)};
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -5,7 +5,7 @@
 #include "reproducer/reduce/text/patch.h"
 #include "reproducer/reduce/text/tokens.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 /// Removes each item of each comma-separated list.
 std::vector<Edit> listItemRemovals(const Tokens &tokens);
@@ -21,4 +21,4 @@ Pass linePass(const std::string &file);
 /// For a file that nothing better can read.
 Passes textPasses(const std::string &file);
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 bool isWordLetter(char letter) {
@@ -124,4 +124,4 @@ size_t offsetOfLine(StringRef text, unsigned number) {
   return offset;
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 using llvm::StringRef;
 
@@ -61,4 +61,4 @@ private:
 /// Where line `number`, counted from 1, begins; past the end where there is no such line.
 size_t offsetOfLine(StringRef text, unsigned number);
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -1,7 +1,7 @@
 // Edits that remove or simplify declarations, together with what would dangle without them.
 #include "reproducer/reduce/worker/program.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 using namespace clang;
@@ -111,14 +111,50 @@ void addParameterMerges(const Program &program, const FunctionDecl *function,
   }
 }
 
+/// With a constructor's initializers.
+std::optional<Run> bodyOf(const Program &program, const FunctionDecl *function) {
+  std::optional<Run> body = program.runOf(function->getBody());
+  auto *constructor = dyn_cast<CXXConstructorDecl>(function);
+  if (!body || !constructor || constructor->getNumCtorInitializers() == 0)
+    return body;
+  std::optional<Run> name = program.runOf(function->getLocation());
+  for (size_t index = name ? name->end : body->first; index < body->first;
+       index = program.tokens.next(index))
+    if (program.tokens[index] == ":")
+      body->first = index;
+  return body;
+}
+
+/// Most of a template library is never instantiated, and names cannot tell which part.
+void addIdleBodyRemoval(const Program &program, std::vector<Edit> &edits) {
+  llvm::DenseSet<const Stmt *> needed;
+  for (const FunctionDecl *function : program.compiledFunctions)
+    if (const FunctionDecl *pattern = function->getTemplateInstantiationPattern())
+      needed.insert(pattern->getBody());
+    else if (function->isReferenced() || isKernel(function))
+      needed.insert(function->getBody());
+  Edit edit;
+  for (const NamedDecl *declaration : program.declarations) {
+    auto *function = dyn_cast<FunctionDecl>(declaration);
+    if (!function || !function->doesThisDeclarationHaveABody() ||
+        needed.contains(function->getBody()))
+      continue;
+    std::optional<Run> run = function->isOutOfLine() && isa<CXXMethodDecl>(function)
+                                 ? program.wholeDeclaration(function)
+                                 : bodyOf(program, function);
+    if (run && !function->isDefaulted())
+      edit.push_back(replacing(program.tokens, *run,
+                               function->isOutOfLine() && isa<CXXMethodDecl>(function) ? "" : ";"));
+  }
+  if (edit.size() > 1)
+    edits.push_back(std::move(edit));
+}
+
 void addBodyEdits(const Program &program, const FunctionDecl *function, std::vector<Edit> &edits) {
   const Tokens &tokens = program.tokens;
-  std::optional<Run> body = program.runOf(function->getBody());
+  std::optional<Run> body = bodyOf(program, function);
   if (!body)
     return;
-  if (auto *constructor = dyn_cast<CXXConstructorDecl>(function))
-    if (std::optional<Run> type = program.runOf(constructor->getFunctionTypeLoc().getRParenLoc()))
-      body->first = type->end;
   if (!isKernel(function))
     edits.push_back({replacing(tokens, *body, ";")});
   std::optional<Run> result = program.runOf(function->getReturnTypeSourceRange());
@@ -198,6 +234,7 @@ void addCastAbsorption(const Program &program, const ExplicitCastExpr *cast,
 
 void addDeclarationEdits(const Program &program, std::vector<Edit> &edits) {
   addUnusedRemoval<FunctionDecl, TypedefNameDecl, TagDecl>(program, edits);
+  addIdleBodyRemoval(program, edits);
   addUnusedRemoval<VarDecl>(program, edits);
   addUnusedRemoval<FieldDecl>(program, edits);
   for (const NamedDecl *declaration : program.declarations) {
@@ -223,4 +260,4 @@ void addDeclarationEdits(const Program &program, std::vector<Edit> &edits) {
   std::erase(edits, Edit());
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -2,7 +2,7 @@
 
 #include "clang/Format/Format.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 Expected<std::string> answerFormat(const FormatRequest &request) {
   clang::format::FormatStyle style = clang::format::getLLVMStyle();
@@ -16,4 +16,4 @@ Expected<std::string> answerFormat(const FormatRequest &request) {
                                               clang::format::reformat(style, request.text, all));
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

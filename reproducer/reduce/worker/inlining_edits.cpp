@@ -1,7 +1,7 @@
 // Edits that remove a level of indirection: a variable, alias, call, template or namespace.
 #include "reproducer/reduce/worker/program.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 using namespace clang;
@@ -189,7 +189,7 @@ void inlineNamespace(const Program &program, const NamespaceDecl *space, std::ve
   for (const NamespaceDecl *block : space->redecls()) {
     std::optional<Run> run = program.runOf(block->getSourceRange());
     if (!run || tokens[run->end - 1] != "}")
-      return;
+      continue;
     edit.push_back(replacing(tokens, {run->first, tokens.at(run->end - 1).partner + 1}));
     edit.push_back(replacing(tokens, {run->end - 1, run->end}));
   }
@@ -216,6 +216,7 @@ void inlineNestedNamespace(const Program &program, const NamespaceDecl *space,
 } // namespace
 
 void addInliningEdits(const Program &program, std::vector<Edit> &edits) {
+  llvm::DenseSet<const NamespaceDecl *> spaces;
   for (const NamedDecl *declaration : program.declarations) {
     if (auto *variable = dyn_cast<VarDecl>(declaration))
       inlineVariable(program, variable, edits);
@@ -223,11 +224,12 @@ void addInliningEdits(const Program &program, std::vector<Edit> &edits) {
       inlineAlias(program, alias, edits);
     else if (isa<FunctionTemplateDecl, ClassTemplateDecl, VarTemplateDecl>(declaration))
       inlineTemplate(program, cast<TemplateDecl>(declaration), edits);
-    else if (auto *space = dyn_cast<NamespaceDecl>(declaration); space && space->isFirstDecl())
+    else if (auto *space = dyn_cast<NamespaceDecl>(declaration);
+             space && spaces.insert(space->getFirstDecl()).second)
       (space->isNested() ? inlineNestedNamespace : inlineNamespace)(program, space, edits);
   }
   inlineCalls(program, edits);
   std::erase(edits, Edit());
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -1,4 +1,7 @@
 // gpurepro-clang-worker: Clang's parser and formatter, kept apart from gpurepro.
 #include "reproducer/reduce/worker/operations.h"
 
-int main() { return gpurepro::serve({gpurepro::answerParse, gpurepro::answerFormat}); }
+int main() {
+  using namespace gpurepro::reducer;
+  return gpurepro::serve({answerParse, answerFormat});
+}

@@ -3,9 +3,9 @@
 
 #include "reproducer/reduce/source/syntax.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 Expected<Parsed> answerParse(const ParseRequest &request);
 Expected<std::string> answerFormat(const FormatRequest &request);
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -9,7 +9,7 @@
 #include "clang/Sema/SemaConsumer.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 using namespace clang;
@@ -208,4 +208,4 @@ Expected<Parsed> answerParse(const ParseRequest &request) {
   return parsed;
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -5,7 +5,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 using namespace clang;
@@ -253,4 +253,4 @@ std::vector<Probe> probesOf(const Program &program, std::optional<size_t> hint) 
   return std::move(prober.probes);
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -9,7 +9,7 @@
 #include "clang/Lex/Lexer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 using namespace clang;
 
@@ -199,4 +199,4 @@ std::vector<const ReturnStmt *> returnsIn(const Stmt *body) {
   return returns;
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -9,7 +9,7 @@
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/TypeLoc.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 
 class Program {
 public:
@@ -73,4 +73,4 @@ void addDeclarationEdits(const Program &program, std::vector<Edit> &edits);
 void addInliningEdits(const Program &program, std::vector<Edit> &edits);
 std::vector<Probe> probesOf(const Program &program, std::optional<size_t> hint);
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer

@@ -1,7 +1,7 @@
 // Edits inside function bodies and initializers.
 #include "reproducer/reduce/worker/program.h"
 
-namespace gpurepro {
+namespace gpurepro::reducer {
 namespace {
 
 using namespace clang;
@@ -132,4 +132,4 @@ void addStatementEdits(const Program &program, std::vector<Edit> &edits) {
   }
 }
 
-} // namespace gpurepro
+} // namespace gpurepro::reducer
