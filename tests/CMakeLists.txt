@@ -10,3 +10,7 @@ add_dependencies(gpurepro-tests gpurepro)
 gtest_discover_tests(gpurepro-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)
 
 add_subdirectory(programs/driver)
+
+# For a build with the `fuzz` preset.
+add_executable(scan-fuzzer EXCLUDE_FROM_ALL programs/scan_fuzzer.cpp)
+target_link_libraries(scan-fuzzer PRIVATE gpurepro_reproducer -fsanitize=fuzzer)
