@@ -12,7 +12,22 @@ namespace {
 re2::StringPiece piece(StringRef text) { return {text.data(), text.size()}; }
 
 uint32_t bytesAt(const char *place) { return llvm::support::endian::read32le(place); }
-uint32_t bucketOf(uint32_t bytes) { return (bytes * 0x9E3779B1U) >> 17; }
+uint32_t hashOf(uint32_t bytes) { return (bytes * 0x9E3779B1U) >> 15; }
+uint32_t bucketOf(uint32_t bytes) { return hashOf(bytes) >> 4; }
+
+/// Where `cue` has the five bytes least likely in a path, which is what most of a build log is.
+unsigned rarestOffset(StringRef cue) {
+  auto rarity = [&](unsigned offset) {
+    int score = 0;
+    for (char letter : cue.substr(offset, 5))
+      score += StringRef("/etaoinsrlcdu").contains(letter) ? 0 : llvm::isLower(letter) ? 1 : 2;
+    return score;
+  };
+  unsigned best = 0;
+  for (unsigned offset = 1; offset + 5 <= cue.size(); ++offset)
+    best = rarity(offset) > rarity(best) ? offset : best;
+  return best;
+}
 
 } // namespace
 
@@ -68,14 +83,16 @@ size_t Pattern::lengthAt(StringRef text) const {
 }
 
 // The search hashes four bytes at every second offset, so each cue is filed under the four bytes
-// at its offsets 0 and 1. A cue of just four is filed with every ASCII byte that could follow it.
+// at two adjacent offsets. A cue of just four is filed with every ASCII byte that could follow it.
+// Branches that the processor cannot foresee cost the most, so the filter is kept nearly empty.
 void CueFinder::add(StringRef cues, unsigned row) {
   for (StringRef cue : llvm::split(cues, '|')) {
     if (cue.size() < 4)
       llvm::reportFatalInternalError("short cue in: " + cues);
-    link(bytesAt(cue.data()), {cue, row, 0});
+    unsigned offset = rarestOffset(cue);
+    link(bytesAt(cue.data() + offset), {cue, row, offset});
     if (cue.size() > 4)
-      link(bytesAt(cue.data() + 1), {cue, row, 1});
+      link(bytesAt(cue.data() + offset + 1), {cue, row, offset + 1});
     else
       for (uint32_t following = 0; following < 128; ++following)
         link(bytesAt(cue.data()) >> 8 | following << 24, {cue, row, 1});
@@ -85,13 +102,17 @@ void CueFinder::add(StringRef cues, unsigned row) {
 void CueFinder::link(uint32_t bytes, Entry entry) {
   entry.next = std::exchange(buckets[bucketOf(bytes)], entries.size());
   entries.push_back(entry);
+  filter[hashOf(bytes) / 32] |= 1U << hashOf(bytes) % 32;
 }
 
 void CueFinder::search(StringRef text, llvm::function_ref<bool(unsigned, size_t)> found) const {
-  const uint16_t *heads = buckets.data();
-  auto head = [&](size_t at) { return heads[bucketOf(bytesAt(text.data() + at))]; };
+  auto hit = [data = text.data(), hits = filter.data()](size_t at) {
+    uint32_t hash = hashOf(bytesAt(data + at));
+    return hits[hash / 32] >> hash % 32 & 1;
+  };
   auto check = [&](size_t at) {
-    for (uint16_t index = head(at); index; index = entries[index].next) {
+    for (uint16_t index = buckets[bucketOf(bytesAt(text.data() + at))]; index;
+         index = entries[index].next) {
       const Entry &entry = entries[index];
       StringRef there = text.substr(at - entry.offset, entry.cue.size());
       if (there.size() == entry.cue.size() && there.back() == entry.cue.back() &&
@@ -102,14 +123,15 @@ void CueFinder::search(StringRef text, llvm::function_ref<bool(unsigned, size_t)
   };
   size_t at = 0;
   for (; at + 10 <= text.size(); at += 8)
-    if (head(at) | head(at + 2) | head(at + 4) | head(at + 6))
-      if (!check(at) || !check(at + 2) || !check(at + 4) || !check(at + 6))
-        return;
+    if (hit(at) | hit(at + 2) | hit(at + 4) | hit(at + 6)) [[unlikely]]
+      for (size_t place = at; place < at + 8; place += 2)
+        if (hit(place) && !check(place))
+          return;
   for (; at + 4 <= text.size(); at += 2)
-    if (!check(at))
+    if (hit(at) && !check(at))
       return;
   // A cue of four that ends the text at an odd offset has no byte after it.
-  if (text.size() > 4 && text.size() % 2 == 1)
+  if (text.size() > 4 && text.size() % 2 == 1 && hit(text.size() - 4))
     check(text.size() - 4);
 }
 

@@ -61,7 +61,7 @@ class CueFinder {
 public:
   /// `cues` are separated by `|`.
   void add(StringRef cues, unsigned row);
-  /// Reports each cue's row and offset, until `found` returns false. Offsets may step back by one.
+  /// Reports each cue's row and offset, until `found` returns false. Nearly in order.
   void search(StringRef text, llvm::function_ref<bool(unsigned, size_t)> found) const;
   /// The rows with a cue in `text`, ascending.
   llvm::SmallVector<unsigned, 16> rowsIn(StringRef text) const;
@@ -75,7 +75,8 @@ private:
   };
   void link(uint32_t bytes, Entry entry);
 
-  std::vector<uint16_t> buckets = std::vector<uint16_t>(1 << 15);
+  std::vector<uint32_t> filter = std::vector<uint32_t>(1 << 12); ///< A bit for each hash.
+  std::vector<uint16_t> buckets = std::vector<uint16_t>(1 << 13);
   std::vector<Entry> entries = std::vector<Entry>(1);
 };
 

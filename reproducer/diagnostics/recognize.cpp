@@ -55,10 +55,10 @@ std::optional<size_t> likeliestLine(const std::vector<StringRef> &lines) {
 
 /// LLVM's verifier prints a sentence and the value at fault, and the compiler may then just die.
 std::optional<size_t> verifierLine(const std::vector<StringRef> &lines) {
-  static const Pattern sentence(R"(^\s*[A-Z][^:]{15,}!\s*$)");
+  static const Pattern complaint(R"(^\s*[A-Z][^:!]{15,}!\s.*[@%]\S)");
   for (size_t index = 0; index + 1 < lines.size(); ++index)
-    if (lines[index].rtrim().ends_with("!") && sentence.foundIn(lines[index]) &&
-        lines[index + 1].find_first_of("@%") != StringRef::npos)
+    if (lines[index].contains('!') &&
+        complaint.foundIn((lines[index] + " " + lines[index + 1]).str()))
       return index;
   return std::nullopt;
 }
@@ -158,7 +158,7 @@ void explainCrash(Diagnosis &diagnosis, const std::vector<StringRef> &lines) {
   if (root.bare && root.kind == FailureKind::Crash)
     if (std::optional<size_t> index = verifierLine(lines)) {
       std::string death = root.message;
-      setMessage(diagnosis, lines[*index], *index);
+      setMessage(diagnosis, lines[*index].take_front(lines[*index].find('!') + 1), *index);
       diagnosis.headline += " (" + death + ")";
       root.bare = false;
     }

@@ -20,6 +20,7 @@ const PatternTable<Rule> &ruleTable() {
   static const PatternTable<Rule> table = {
     // Not errors.
     {"error|Error|ERROR|fault|Assert", R"(^\d* *\| |^(?:case|#\s*(?:define|if)|//|\[ +(?:RUN|OK) +\]) )", {Nothing}},
+    {"CategoryInfo|FullyQualifiedErrorId", R"(^\+ \w+ +: )", {Nothing}}, // PowerShell quotes a line, shortened.
     {"Pipeline failed while", R"((?:)" + place + R"(note: )?(?P<message>Pipeline failed while executing \[.*?\])(?:: repro|$))",
      {Summary, Error, Stage::Mlir}},
     {"launch: error: ", "^launch: error: ", {Cause, Runtime, Stage::Launch}},
@@ -56,6 +57,7 @@ const PatternTable<Rule> &ruleTable() {
     {"' core dumped", "(?P<from>'[^']+' core dumped)", {.weight = Echo, .driver = Tool::Nvcc, .traits = EndsRun}},
     {"ptxas", R"(ptxas(?:-blackwell|\.exe)? (?:(?P<file>application ptx input|\S+), line (?P<line>\d+); )?(?:error|fatal) *: (?P<from>(?:\(C\d+\) )?Internal (?:[Cc]ompiler )?[Ee]rror))",
      {.kind = Crash, .tool = Tool::Ptxas}},
+    {"ptxas fatal", "ptxas fatal *: ", {.tool = Tool::Ptxas, .traits = EndsRun}},
     {"ptxas", R"(ptxas(?:-blackwell|\.exe)? (?:(?P<file>application ptx input|[A-Z]:[^,]+|\S+), line (?P<line>\d+); )?(?:error|fatal) *: )", {.tool = Tool::Ptxas}},
     {"nvlink|fatbinary", R"(\b(?P<tool>nvlink|fatbinary)(?:\.exe)? (?:error|fatal) *: )", {}},
     {"nvFatbin error", "nvFatbin error: ", {.tool = Tool::Fatbinary}},
@@ -68,7 +70,7 @@ const PatternTable<Rule> &ruleTable() {
     {"detected in the compilation", R"~((?P<from>\d+ (?:catastrophic )?errors? (?:and \d+ catastrophic errors? )?detected in the compilation of "(?P<source>[^"]+)"))~",
      {.weight = Echo, .backend = Cuda, .traits = EndsRun}},
     {"error C", edgPlace + R"((?:fatal )?error (?P<from>C\d{4}))", {}},
-    {"error|Error", edgPlace + R"((?:catastrophic error|[Ee]rror)(?: #[\w-]+)? ?: )", {}},
+    {": error|: Error|: catastrophic", edgPlace + R"((?:catastrophic error|[Ee]rror)(?: #[\w-]+)? ?: )", {}},
     {"Command-line error|Catastrophic error", R"((?:Command-line|Catastrophic) error(?: #\d+)?: )", {.backend = Cuda}},
 
     // Libraries that compile at run time, and TensorFlow's kernel generators.
@@ -88,6 +90,8 @@ const PatternTable<Rule> &ruleTable() {
     {"PTX compilation failed", "(?P<from>PTX compilation failed with error code)", {.weight = Echo, .tool = Tool::Ptxas, .driver = Tool::Xla}},
     {"invocation failed", "(?P<from>`(?P<tool>ptxas|fatbinary)` invocation failed)", {Echo}},
 
+    {"OutOfResources", "OutOfResources: (?P<from>out of resource)", {.driver = Tool::Triton}},
+
     // Clang and LLVM.
     {"error in backend|LLVM ERROR", "(?P<lead>error in backend: )|LLVM ERROR: ", {Cause, Crash, Stage::LlvmCodegen}},
     {"Assertion ", R"((?P<message>Assertion [`'].*' failed))", {Cause, Crash}},
@@ -99,7 +103,10 @@ const PatternTable<Rule> &ruleTable() {
     {"amdgcn-link command", R"((?P<from>amdgcn-link command failed (?:with exit code (?P<exit>\d+))?))", {.weight = Echo, .tool = Tool::Lld, .driver = Tool::Clang, .backend = Rocm, .traits = EndsRun}},
     {" command failed", R"(error: (?P<message>(?P<tool>[\w+-]+)(?: frontend)? command failed (?:with exit code (?P<exit>\d+)|due to signal)))",
      {.weight = Echo, .driver = Tool::Clang, .traits = EndsRun}},
-    {" generated", R"((?P<from>\d+ errors? generated(?: when compiling for (?:(?P<arch>(?:gfx|sm_)[\w-]+)|host))?\.))", {.weight = Echo, .driver = Tool::Clang, .traits = EndsRun}},
+    // Clang's CUDA says this too, but nearly always shows its command.
+    {"compiling for host", R"((?P<from>\d+ errors? generated when compiling for host))",
+     {.weight = Echo, .driver = Tool::Clang, .backend = Rocm, .traits = EndsRun}},
+    {" generated", R"((?P<from>\d+ errors? generated(?: when compiling for (?P<arch>(?:gfx|sm_)[\w-]+))?\.))", {.weight = Echo, .driver = Tool::Clang, .traits = EndsRun}},
     {"too many errors emitted", "(?P<from>too many errors emitted)", {Echo}},
     {"bundler", R"(clang-offload-bundler(?:-\d+)?(?:\.exe)?: (?:error: )?)", {.tool = Tool::Bundler}},
     // Code generation at link time fails just as it does in llc, so its stage is left open.

@@ -20,7 +20,7 @@ const PatternTable<BuildRule> &buildTable() {
     {"ERROR: ", R"(ERROR: \S+: (?:Compiling (?P<source>\S+)|Generating kernel '(?P<target>[^']+)'|compile (?P<object>\S+)|[^()]*?)(?: \[for \w+\])? failed:? )"
                 R"(\((?:Exit (?P<code>\d+)|(?P<death>[A-Z][\w /]+))\))", FailsNext},
     // Make, in any language, and SCons.
-    {"*** [", R"(\*\*\* \[(?:[^\]]*?:\d+ ?: )?(?P<target>[^\]]+)\] (?:\S+ (?P<code>\d+)|(?P<death>.+)))", Failed},
+    {": *** [", R"(: \*\*\* \[(?:[^\]]*?:\d+ ?: )?(?P<target>[^\]]+)\] (?:\S+ (?P<code>\d+)|(?P<death>.+)))", Failed},
     {"CMake Error", "CMake Error(?: at | in |:)", Checks},
     {"error MSB", R"~(error MSB\d+: (?:The command "(?P<command>.*)"|.*) exited with code (?P<code>-?\d+))~", Failed},
     // cargo's cc crate.
@@ -69,7 +69,9 @@ ExitStatus statusOf(const Match &match) {
 void readCommandAndOutput(const Window &window, StringRef rest, BuildJob &job) {
   static const Pattern label(R"(\(from (?:\w+ rule )?target (?P<label>[^)]+)\))");
   static const Pattern anyCommand(R"(^\s*(?:\(?cd |: &&|cmd\.exe|\S+ .*(?:-c|/c|-o) \S))");
-  size_t next = job.index + 1;
+  // Some pastes have a blank line after each.
+  size_t next =
+      job.index + 1 + (window[job.index + 1].empty() && findProgram(window[job.index + 2]));
   if (std::optional<Match> match = label.find(rest); match && job.target.empty())
     job.target = (*match)["label"];
   job.command = parseCommandLine(rest, job.folder);

@@ -192,14 +192,16 @@ std::optional<size_t> findProgram(StringRef text) {
     return programs;
   }();
   // nvcc lists its own steps so.
-  if (text.ltrim().starts_with("#$ "))
+  if (text.ltrim(' ').starts_with("#$ "))
     return std::nullopt;
   std::optional<size_t> found;
   size_t end = 0;
   finder.search(text, [&](unsigned, size_t at) {
     if (at < end)
       return true;
-    size_t start = text.take_front(at).find_last_of(" \t") + 1;
+    size_t start = at;
+    while (start > 0 && text[start - 1] != ' ' && text[start - 1] != '\t')
+      --start;
     end = std::min(text.find(' ', at), text.size());
     found = programAt(text, start, end);
     return !found;

@@ -124,7 +124,8 @@ std::optional<Backend> backendOf(const BuildJob &job, const Diagnosis &diagnosis
   if (job.command && job.command->backend)
     return job.command->backend;
   if (diagnosis.backend)
-    return diagnosis.backend;
+    return diagnosis.tool || !diagnosis.arch.empty() ? diagnosis.backend
+                                                     : job.backend().value_or(*diagnosis.backend);
   std::optional<Backend> backend = job.backend();
   if (!backend && (diagnosis.driver == Tool::Triton || diagnosis.driver == Tool::HloToKernel ||
                    diagnosis.driver == Tool::TfToKernel))
@@ -221,10 +222,9 @@ void settleReport(Report report, const Window &window, const History &history, S
     return;
   Failure failure = failureOf(job, diagnosis, output, *backend);
   failure.member = member;
-  bool onlyStatus = output.lines.empty() || (report.root.weight < Weight::Echo && diagnosis.root.bare);
-  failure.line = window
-                     .line(onlyStatus ? job.index : output.indexes[diagnosis.lineIndex])
-                     .number;
+  bool onlyStatus =
+      output.lines.empty() || (report.root.weight < Weight::Echo && diagnosis.root.bare);
+  failure.line = window.line(onlyStatus ? job.index : output.indexes[diagnosis.lineIndex]).number;
   tally.addFailure(std::move(failure), diagnosis.otherErrors);
 }
 

@@ -3,8 +3,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include <cstring>
-
 namespace gpurepro {
 namespace {
 
@@ -15,6 +13,10 @@ constexpr size_t mostFolders = 256;
 
 enum Table : unsigned { Build = 1, Program = 2, Diagnostic = 4, Version = 8, DumpHead = 16 };
 
+/// A rule that only overrules others is no reason to read a line.
+bool matters(const Rule &rule) { return rule.facts.weight != Weight::Nothing; }
+bool matters(const auto &) { return true; }
+
 const CueFinder &everyCue() {
   static const CueFinder finder = [] {
     CueFinder all;
@@ -22,7 +24,7 @@ const CueFinder &everyCue() {
       llvm::StringSet<> added;
       for (const auto &row : table.rows)
         for (StringRef cue : llvm::split(row.cues, '|'))
-          if (added.insert(cue).second)
+          if (matters(row) && added.insert(cue).second)
             all.add(cue, which);
     };
     add(buildTable(), Build);
@@ -37,10 +39,10 @@ const CueFinder &everyCue() {
 
 } // namespace
 
-void Follower::add(std::unique_ptr<Block> block) {
-  std::vector<Marked> &marked = marks.emplace_back();
+MarkedBlock markLines(std::unique_ptr<Block> block) {
+  std::vector<Marked> marked;
   const CueFinder &finder = everyCue();
-  size_t index = window.span().end;
+  size_t index = 0;
   for (const Line &line : block->lines) {
     unsigned tables = 0;
     finder.search(line.text, [&](unsigned table, size_t) { return tables |= table; });
@@ -48,7 +50,13 @@ void Follower::add(std::unique_ptr<Block> block) {
       marked.push_back({index, tables});
     ++index;
   }
-  window.push(std::move(block));
+  return {std::move(block), std::move(marked)};
+}
+
+void Follower::add(MarkedBlock block) {
+  Span span = window.push(std::move(block.block));
+  for (Marked &marked : marks.emplace_back(std::move(block.marks)))
+    marked.index += span.begin;
   if (marks.size() > blocksAhead)
     readOldestMarks();
   if (window.blocks() > blocksAhead + blocksBehind) {

@@ -5,21 +5,29 @@
 
 namespace gpurepro {
 
+/// A line with a cue of some table: the only lines that are read for their own sake.
+struct Marked {
+  size_t index;
+  unsigned tables;
+};
+
+struct MarkedBlock {
+  std::unique_ptr<Block> block;
+  std::vector<Marked> marks;
+};
+
+/// Thread-safe.
+MarkedBlock markLines(std::unique_ptr<Block> block);
+
 class Follower {
 public:
   Follower(Tally &tally, Commands commands, StringRef member)
       : tally(tally), commands(commands), member(member) {}
 
-  void add(std::unique_ptr<Block> block);
+  void add(MarkedBlock block);
   void finish();
 
 private:
-  /// A line with a cue of some table: the only lines that are read for their own sake.
-  struct Marked {
-    size_t index;
-    unsigned tables;
-  };
-
   void readOldestMarks();
   void read(Marked marked);
   bool readBuildLine(size_t index);

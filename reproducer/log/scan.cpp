@@ -4,6 +4,8 @@
 #include "reproducer/log/input.h"
 #include "reproducer/log/wrappers/wrappers.h"
 
+#include <future>
+
 namespace gpurepro {
 namespace {
 
@@ -18,23 +20,38 @@ public:
   void write(StringRef text) override {
     while (!text.empty())
       if (std::unique_ptr<Block> block = cutter.fill(text))
-        follow(std::move(block));
+        start(std::move(block));
   }
   void end() override {
-    follow(cutter.finish());
+    MarkedBlock last = prepare(cutter.finish());
+    while (!preparing.empty())
+      followOldest();
+    follower->add(std::move(last));
     follower->finish();
   }
 
   Tally tally;
 
 private:
-  void follow(std::unique_ptr<Block> block) {
+  static MarkedBlock prepare(std::unique_ptr<Block> block) {
     unwrap(*block);
-    follower->add(std::move(block));
+    return markLines(std::move(block));
+  }
+  /// Blocks are prepared side by side, which is most of the work, and followed in order.
+  void start(std::unique_ptr<Block> block) {
+    constexpr size_t mostAtOnce = 4;
+    preparing.push_back(std::async(std::launch::async, prepare, std::move(block)));
+    if (preparing.size() == mostAtOnce)
+      followOldest();
+  }
+  void followOldest() {
+    follower->add(preparing.front().get());
+    preparing.pop_front();
   }
 
   const Commands commands;
   BlockCutter cutter;
+  std::deque<std::future<MarkedBlock>> preparing;
   std::optional<Follower> follower;
 };
 

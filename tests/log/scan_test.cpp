@@ -45,7 +45,8 @@ struct Row {
 Path form(const std::string &name) { return sourcePath("tests/data/forms") / name; }
 
 ScanResult scanPublic(const char *number) {
-  return must(scanLog(globPaths(sharedPath("logs/public") / (number + std::string("_*"))).at(0), Commands::List));
+  return must(scanLog(globPaths(sharedPath("logs/public") / (number + std::string("_*"))).at(0),
+                      Commands::List));
 }
 
 TEST(Scan, ReadsEveryForm) {
@@ -62,7 +63,8 @@ TEST(Scan, ReadsEveryForm) {
       EXPECT_EQ(failure.signature.kind, wanted.kind);
       EXPECT_THAT(failure.message(), HasSubstr(wanted.message));
       EXPECT_THAT(failure.source, EndsWith(wanted.source.value_or("")));
-      EXPECT_THAT(failure.archs, testing::UnorderedElementsAreArray(wanted.archs.value_or(failure.archs)));
+      EXPECT_THAT(failure.archs,
+                  testing::UnorderedElementsAreArray(wanted.archs.value_or(failure.archs)));
       EXPECT_EQ(failure.command.has_value(), wanted.command);
     }
   }
@@ -106,7 +108,11 @@ TEST(ScanPublic, FlattenedBuildsPassed) {
   ScanResult rccl = scanPublic("001");
   EXPECT_TRUE(rccl.failures.empty() && rccl.otherFailures.empty());
   EXPECT_THAT(rccl.toolchains, ElementsAre("rocm@6.4.1", "llvm@19"));
-  EXPECT_EQ(llvm::count_if(rccl.commands, [](const LoggedCommand &it) { return !it.source.empty() && it.archs.size() == 10; }), 225);
+  EXPECT_EQ(llvm::count_if(rccl.commands,
+                           [](const LoggedCommand &it) {
+                             return !it.source.empty() && it.archs.size() == 10;
+                           }),
+            225);
   ScanResult tvm = scanPublic("002");
   EXPECT_TRUE(tvm.failures.empty() && tvm.otherFailures.empty() && tvm.commands.empty());
   EXPECT_THAT(tvm.toolchains, testing::IsSupersetOf({"cuda@12.4.131", "gcc@11.4.1"}));
@@ -126,7 +132,8 @@ TEST(ScanPublic, FailedTestsAreGroupedByCause) {
 Strings summaryOf(StringRef log) {
   Strings lines;
   for (const Failure &failure : scanText(log).failures)
-    lines.push_back(spell(failure.tool) + " " + spell(failure.signature.kind) + " " + failure.source + ": " + failure.message());
+    lines.push_back(spell(failure.tool) + " " + spell(failure.signature.kind) + " " +
+                    failure.source + ": " + failure.message());
   return lines;
 }
 
@@ -141,7 +148,8 @@ TEST(Scan, ReadsOtherCombinations) {
 }
 
 TEST(Scan, NoticesACutDump) {
-  Failure failure = must(scanLog(form("bazel-buildx-hlo-rocdl-bitcode-missing-cut.log"))).failures.at(0);
+  Failure failure =
+      must(scanLog(form("bazel-buildx-hlo-rocdl-bitcode-missing-cut.log"))).failures.at(0);
   EXPECT_TRUE(failure.dumps.at(0).cutOff);
   EXPECT_EQ(failure.kernel, "Cosh_GPU_DT_FLOAT_DT_FLOAT_kernel");
 }
@@ -163,7 +171,9 @@ TEST(Scan, FindsAFailureWhereverBlocksAreCut) {
 class ScanCommand : public FolderTest {
 protected:
   json::Value scanWith(const std::string &script) {
-    Ran ran = run({"sh", "-c", script}, {"G=" + gpureproProgram().string(), "LOG=" + form("make-plain-repeated-unsupported-arch.log").string()});
+    Ran ran = run({"sh", "-c", script},
+                  {"G=" + gpureproProgram().string(),
+                   "LOG=" + form("make-plain-repeated-unsupported-arch.log").string()});
     EXPECT_EQ(ran.status, 0) << ran.err;
     return ran.lines().at(0);
   }
@@ -178,7 +188,8 @@ TEST_F(ScanCommand, ReadsCompressedLogsAndUtf16) {
 }
 
 TEST_F(ScanCommand, NamesTheMemberOfAZip) {
-  json::Value line = scanWith("echo fine > 1.txt; cp $LOG 2.txt; cmake -E tar cf run.zip --format=zip 1.txt 2.txt; $G scan --json run.zip");
+  json::Value line = scanWith("echo fine > 1.txt; cp $LOG 2.txt; cmake -E tar cf run.zip "
+                              "--format=zip 1.txt 2.txt; $G scan --json run.zip");
   EXPECT_EQ(at(line, "failures.0.member"), "2.txt");
   EXPECT_EQ(at(line, "failures.0.line"), "10");
 }
@@ -186,8 +197,10 @@ TEST_F(ScanCommand, NamesTheMemberOfAZip) {
 TEST_F(ScanCommand, RefusesWhatIsNoLog) {
   write("empty.log", "");
   run({"sh", "-c", "yes $(printf %0999d 0) | head -c 400000000 | zstd -q > bomb.zst"});
-  for (auto [file, why] : {std::pair<std::string, std::string>{"empty.log", "is empty"}, {"absent.log", "No such file"},
-                           {gpureproProgram(), "is not text"}, {"bomb.zst", "unpacks to more than 256 MiB"}}) {
+  for (auto [file, why] : {std::pair<std::string, std::string>{"empty.log", "is empty"},
+                           {"absent.log", "No such file"},
+                           {gpureproProgram(), "is not text"},
+                           {"bomb.zst", "unpacks to more than 256 MiB"}}) {
     Ran ran = gpurepro({"scan", file});
     EXPECT_EQ(ran.status, 2);
     EXPECT_THAT(ran.err, HasSubstr(why));
@@ -203,9 +216,12 @@ TEST_F(ScanCommand, WritesACompilationDatabase) {
 }
 
 TEST(CompareScans, ShowsWhatChanged) {
-  Comparison changes = compareScans(
-      scanText("/opt/cuda-13.0/bin/nvcc -O3 -arch=sm_70 -I/b -c a.cu -o a.o\nnvcc fatal   : No\nmake: *** [a.o] Error 1\n", Commands::List),
-      scanText("/opt/cuda-12.4/bin/nvcc -O2 -arch=sm_70 -I/a -c a.cu -o a.o\nnvcc -G -arch=sm_90 -c b.cu\n", Commands::List));
+  Comparison changes = compareScans(scanText("/opt/cuda-13.0/bin/nvcc -O3 -arch=sm_70 -I/b -c a.cu "
+                                             "-o a.o\nnvcc fatal   : No\nmake: *** [a.o] Error 1\n",
+                                             Commands::List),
+                                    scanText("/opt/cuda-12.4/bin/nvcc -O2 -arch=sm_70 -I/a -c a.cu "
+                                             "-o a.o\nnvcc -G -arch=sm_90 -c b.cu\n",
+                                             Commands::List));
   EXPECT_THAT(changes.toolchains.removed, ElementsAre("cuda@12.4"));
   EXPECT_THAT(changes.toolchains.added, ElementsAre("cuda@13.0"));
   EXPECT_THAT(changes.flags.removed, ElementsAre("-O2"));

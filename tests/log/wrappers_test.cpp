@@ -20,7 +20,8 @@ std::vector<Path> cleanLogs() {
 std::string verdictOn(StringRef text) {
   std::string verdict;
   for (const Failure &failure : scanText(text).failures)
-    verdict += spell(failure.tool) + " " + spell(failure.signature.kind) + ": " + failure.signature.message + "\n";
+    verdict += spell(failure.tool) + " " + spell(failure.signature.kind) + ": " +
+               failure.signature.message + "\n";
   return verdict;
 }
 
@@ -28,7 +29,8 @@ TEST(Wrappers, EachAloneChangesNothing) {
   for (const Path &log : cleanLogs()) {
     std::string clean = must(readFile(log));
     for (const Wrapping &wrapping : wrappings())
-      EXPECT_EQ(verdictOn(wrapping.apply(clean)), verdictOn(clean)) << log << " under " << wrapping.name;
+      EXPECT_EQ(verdictOn(wrapping.apply(clean)), verdictOn(clean))
+          << log << " under " << wrapping.name;
   }
 }
 
@@ -40,24 +42,25 @@ TEST(Wrappers, AnyStackChangesNothing) {
     std::string clean = must(readFile(log));
     std::string text = clean;
     std::string names;
-    bool broken = false;
+    bool lossy = false;
     for (unsigned depth = 2 + random() % 3; depth > 0;) {
       const Wrapping &wrapping = wrappings()[random() % wrappings().size()];
-      // Once cut lines are flattened or cut again, nothing tells which cuts were the wrapper's.
-      if (broken && wrapping.effect != Effect::Keeps)
+      // Cutting or flattening what was cut or overwritten loses where the lines began.
+      if (lossy && wrapping.effect >= Effect::Breaks)
         continue;
-      broken |= wrapping.effect == Effect::Breaks;
+      lossy |= wrapping.effect == Effect::Breaks || wrapping.effect == Effect::Overwrites;
       text = wrapping.apply(text);
       names += std::string(" ") + wrapping.name;
       --depth;
     }
-    EXPECT_EQ(verdictOn(text), verdictOn(clean)) << log << " under" << names;
+    EXPECT_EQ(verdictOn(text), verdictOn(clean)) << log << " under" << names << ":\n" << text;
   }
 }
 
 TEST(Wrappers, LineNumbersAreThoseOfTheFile) {
   for (const Wrapping &wrapping : wrappings()) {
-    std::string text = wrapping.apply(must(readFile(sourcePath("tests/data/forms/ninja-plain-ccache-feature-needs-target.log"))));
+    std::string text = wrapping.apply(
+        must(readFile(sourcePath("tests/data/forms/ninja-plain-ccache-feature-needs-target.log"))));
     ScanResult result = scanText(text);
     ASSERT_EQ(result.failures.size(), 1U) << wrapping.name;
     size_t before = StringRef(text).take_front(text.find("ptxas /tmp")).count('\n');

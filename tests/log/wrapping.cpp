@@ -56,14 +56,17 @@ const std::vector<Wrapping> &wrappings() {
       {"compose", prefixed("builder-1  | ")},
       {"indent", prefixed("      ")},
       {"quote", prefixed("> ")},
-      {"fence", [](StringRef text) { return "It fails:\n\n```\n" + text.str() + "```\nAny idea?\n"; }},
+      {"fence",
+       [](StringRef text) { return "It fails:\n\n```\n" + text.str() + "```\nAny idea?\n"; }},
       {"colour", replaced("error", "\x1b[1m\x1b[31merror\x1b[0m")},
       {"crlf", replaced("\n", "\r\n")},
       {"nbsp", replaced("  ", "\xc2\xa0 ")},
       {"progress", eachLine([](const std::string &line, size_t number) {
-         return number % 3 ? line : "fetching 41%\r" + line;
-       })},
-      {"json", [](StringRef text) { return printJson(json::Object{{"log", jsonText(text)}}) + "\n"; }},
+         return number % 3 ? line : "fetching:  41%|####  | 4/9 [00:01<00:02]\r" + line;
+       }),
+       Effect::Overwrites},
+      {"json",
+       [](StringRef text) { return printJson(json::Object{{"log", jsonText(text)}}) + "\n"; }},
       {"json-lines", eachLine([](const std::string &line, size_t) {
          return printJson(json::Object{{"log", jsonText(line + "\n")}, {"stream", "stderr"}});
        })},

@@ -8,9 +8,10 @@
 namespace gpurepro::test {
 
 enum class Effect {
-  Keeps,    ///< Every line stays a line.
-  Breaks,   ///< Lines are cut at a width.
-  Flattens, ///< Newlines become spaces.
+  Keeps,      ///< Every line stays a line.
+  Overwrites, ///< Lines gain text that a terminal would not show.
+  Breaks,     ///< Lines are cut at a width.
+  Flattens,   ///< Newlines become spaces.
 };
 
 struct Wrapping {

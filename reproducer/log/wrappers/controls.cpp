@@ -39,6 +39,7 @@ size_t brokenColourLength(StringRef text) {
 }
 
 struct Damage {
+  bool colour = false;
   bool brokenColour = false;
   bool html = false;
 };
@@ -52,10 +53,18 @@ std::string cleaned(StringRef text, Damage damage) {
     });
   };
   while (!text.empty()) {
+    if (!damage.brokenColour && !damage.html) {
+      StringRef plain = text.take_front(
+          std::ranges::find_if_not(text, [](char c) { return c >= ' '; }) - text.begin());
+      kept += plain;
+      text = text.drop_front(plain.size());
+      if (text.empty())
+        break;
+    }
     char letter = text.front();
-    size_t dropped = letter == '\x1b'      ? escapeLength(text)
-                     : damage.brokenColour ? brokenColourLength(text)
-                                           : 0;
+    size_t dropped = damage.colour && letter == '\x1b' ? escapeLength(text)
+                     : damage.brokenColour             ? brokenColourLength(text)
+                                                       : 0;
     if (dropped) {
       text = text.substr(dropped);
     } else if (!(!llvm::isPrint(letter) && replace(replacements)) &&
@@ -67,11 +76,23 @@ std::string cleaned(StringRef text, Damage damage) {
   return kept;
 }
 
+bool hasNonBreakingSpace(StringRef text) {
+  for (size_t at = 0; (at = text.find('\xc2', at)) != StringRef::npos;)
+    if (text.substr(++at).starts_with("\xa0"))
+      return true;
+  return false;
+}
+
+bool isProgress(StringRef text) {
+  static const Pattern progress(R"(\d%|\d/\d)");
+  return text.size() < 200 && progress.foundIn(text) && lineStartsIn(text).empty();
+}
+
 Damage damageOf(const Block &block) {
   static const Pattern reset(R"([^\x1b]\[0{1,2}m|[^\x1b]\[m.?\[K)");
   static const Pattern html("&(?:nbsp|quot|#39|#x27|lt);");
   if (!block.isShort())
-    return {};
+    return {.colour = true};
   auto anyLine = [&](const Pattern &pattern) {
     // An escaped text shows its colours once it is decoded.
     return llvm::any_of(block.lines, [&](const Line &line) {
@@ -79,26 +100,49 @@ Damage damageOf(const Block &block) {
              !line.text.contains("\\x1b");
     });
   };
-  return {anyLine(reset), block.mayContain('&') && anyLine(html)};
+  return {true, anyLine(reset), block.mayContain('&') && anyLine(html)};
 }
 
-} // namespace
+/// The words that `text` and `other` start with alike, digits aside.
+StringRef sharedStart(StringRef text, StringRef other) {
+  auto end = std::ranges::mismatch(text, other, [](char left, char right) {
+    return left == right || (llvm::isDigit(left) && llvm::isDigit(right));
+  });
+  text = text.take_front(end.in1 - text.begin());
+  return text.take_front(text.find_last_of(" >") + 1);
+}
 
-bool dropControls(Block &block) {
-  Damage damage = damageOf(block);
+/// What a carriage return overwrote may have been a diagnostic, so all but progress stays, as a
+/// line. A prefix, known by `neighbour` having it too, passes to the text that overwrote it.
+void addOverwritten(Block &block, Line line, StringRef neighbour, std::vector<Line> &lines) {
+  StringRef prefix;
+  for (StringRef part : llvm::split(line.text.trim('\r'), '\r')) {
+    if (part.end() == line.text.rtrim('\r').end() || !isProgress(part))
+      lines.push_back({prefix.empty() ? part : block.keep((std::exchange(prefix, "") + part).str()),
+                       line.number, line.cut});
+    else if (part.begin() == line.text.begin())
+      prefix = sharedStart(part, neighbour);
+  }
+}
+
+/// Cleans the lines that have one of the bytes in `suspects`.
+bool clean(Block &block, StringRef suspects, Damage damage) {
   std::string signs;
-  for (char sign : StringRef("\x1b\r\xc2\0", 4))
+  for (char sign : suspects)
     if (block.mayContain(sign))
       signs += sign;
-  if (block.isShort())
-    signs += "\xe2\xef\b[&";
   if (signs.empty())
     return false;
   bool changed = false;
   std::vector<Line> lines;
   lines.reserve(block.lines.size());
+  auto first = llvm::find_if(block.lines, [](const Line &it) { return !it.text.contains('\r'); });
+  StringRef plainLine = first == block.lines.end() ? "" : first->text;
   for (Line line : block.lines) {
-    if (llvm::none_of(signs, [&](char sign) { return line.text.contains(sign); })) {
+    if (!line.text.empty() && !(signs.front() == '\r' && line.text.contains('\r')))
+      plainLine = line.text;
+    if (llvm::none_of(signs, [&](char sign) { return line.text.contains(sign); }) ||
+        (signs == "\xc2" && !hasNonBreakingSpace(line.text))) {
       lines.push_back(line);
       continue;
     }
@@ -106,14 +150,21 @@ bool dropControls(Block &block) {
       line.text = block.keep(std::move(text));
       changed = true;
     }
-    // What a carriage return overwrote may have been a diagnostic, so it stays, as a line.
-    for (StringRef part : llvm::split(line.text.trim('\r'), '\r')) {
-      changed |= part.size() != line.text.size();
-      lines.push_back({part, line.number, line.cut});
-    }
+    changed |= line.text.contains('\r');
+    addOverwritten(block, line, plainLine, lines);
   }
   block.lines = std::move(lines);
   return changed;
+}
+
+} // namespace
+
+bool dropControls(Block &block) {
+  return clean(block, StringRef("\r\xc2\0\xe2\xef\b", block.isShort() ? 6 : 3), {});
+}
+
+bool dropMarkup(Block &block) {
+  return clean(block, block.isShort() ? "\x1b[&" : "\x1b", damageOf(block));
 }
 
 } // namespace gpurepro

@@ -59,7 +59,9 @@ bool startsLikeJson(StringRef line) {
 /// Several `\n` that are neither in a Windows path nor in a statement that a compiler quoted.
 bool hasEscapedNewlines(StringRef line) {
   static const Pattern otherUse(R"(\b[A-Z]:\\[^\\nrt"']|;\s*$|^\s*\d+ \| )");
-  size_t first = line.contains('\\') ? line.find("\\n") : StringRef::npos;
+  size_t first = line.find('\\');
+  while (first != StringRef::npos && !line.substr(first).starts_with("\\n"))
+    first = line.find('\\', first + 1);
   if (first == StringRef::npos || line.size() < narrowestWrap)
     return false;
   return (line.substr(first + 2).contains("\\n") || line.substr(first).starts_with("\\n'") ||

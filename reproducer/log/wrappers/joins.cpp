@@ -50,9 +50,23 @@ size_t charactersIn(StringRef text) {
   return llvm::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
-/// `fold` counts bytes, and a terminal characters.
+size_t colourBytesIn(StringRef text) {
+  size_t bytes = 0;
+  for (size_t at; (at = text.find('\x1b')) != StringRef::npos;) {
+    text = text.drop_front(at);
+    size_t length = std::min(text.find_first_of("mK"), text.size() - 1) + 1;
+    bytes += length;
+    text = text.drop_front(length);
+  }
+  return bytes;
+}
+
+/// `fold` counts bytes, an editor characters, and a terminal those that it shows.
 bool hasWidth(StringRef text, size_t width) {
-  return text.size() == width || (text.size() > width && charactersIn(text) == width);
+  if (text.size() <= width || text.size() > 4 * width)
+    return text.size() == width;
+  size_t characters = charactersIn(text);
+  return characters == width || characters - colourBytesIn(text) == width;
 }
 
 bool startsOwnLine(StringRef text) {
@@ -73,10 +87,11 @@ bool surelyStartsLine(StringRef head, StringRef tail) {
 /// The length that most of the longest lines have; 0 if there is none.
 size_t commonWidth(const Block &block) {
   std::array<size_t, widestWrap + 2> counts{};
-  bool ascii = !block.mayContain('\xc2') && !block.mayContain('\xe2');
+  // Among thousands of lines, those that are all ASCII tell enough.
+  bool countBytes = !block.isShort();
   for (size_t index = 0; index < block.lines.size(); index += block.isShort() ? 1 : 4) {
     StringRef text = block.lines[index].text;
-    ++counts[std::min(ascii ? text.size() : charactersIn(text.take_front(4 * widestWrap)),
+    ++counts[std::min(countBytes ? text.size() : charactersIn(text.take_front(4 * widestWrap)),
                       widestWrap + 1)];
   }
   size_t best = 0;
@@ -125,14 +140,20 @@ bool overflows(StringRef head, StringRef tail, size_t width) {
 
 bool joinHardWraps(Block &block) {
   size_t width = commonWidth(block);
-  if (width == 0)
+  // In a long log that was wrapped, no line is wider.
+  auto isWider = [&](const Line &line) { return line.text.size() > 2 * width; };
+  if (!block.isShort() && llvm::count_if(block.lines, isWider) > 2)
+    return false;
+  if (width == 0 ||
+      llvm::any_of(block.lines, [](const Line &it) { return it.text.contains('\r'); }))
     return false;
   Evidence seen = evidenceFor(block.lines, width);
   size_t indent = seen.indent > 1 ? seen.indent : 0;
   bool usual =
       llvm::is_contained(usualWidths, width - indent) || llvm::is_contained(usualWidths, width);
+  bool oneLine = seen.full > 2 && seen.full + 1 == block.lines.size();
   // Prefixes on the continuations were added after the wrapping, and must come off first.
-  if (seen.endings.size() < (usual ? 1 : 2) || seen.ownLines * 2 >= seen.full ||
+  if (seen.endings.size() < (usual ? 1 : 2) || (!oneLine && seen.ownLines * 2 >= seen.full) ||
       seen.prefixed * 3 > seen.full * 2)
     return false;
   return joinLines(block, [&](size_t index) -> std::optional<Joint> {
@@ -140,7 +161,9 @@ bool joinHardWraps(Block &block) {
     StringRef tail = block.lines[index].text;
     size_t dropped = std::min(indent, indentOf(tail));
     // A line may fill the width by chance, but one that ends in a space was cut.
-    if (hasWidth(head, width) && (head.ends_with(" ") || !surelyStartsLine(head, tail)))
+    bool indented = indentOf(tail) > dropped + 1 && !tail.ltrim().starts_with(":");
+    if (hasWidth(head, width) &&
+        (head.ends_with(" ") || oneLine || !(indented || surelyStartsLine(head, tail))))
       return Joint{"", dropped};
     // Terminals trim the space at which they happened to wrap.
     if (!seen.keepsSpaces && hasWidth(head, width - 1) && indentOf(tail) == dropped &&

@@ -1,16 +1,19 @@
 // Where lines began in text whose newlines became spaces.
 #include "reproducer/diagnostics/pattern.h"
+#include "reproducer/log/command_line.h"
 #include "reproducer/log/wrappers/wrappers.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace gpurepro {
 namespace {
 
 enum class Sign {
-  Sure,    ///< Never stands within a line, so a line with one inside was flattened.
-  Likely,  ///< Counts within a line that is known to be flattened.
-  Command, ///< As `Likely`, unless the word before it takes a program.
+  Sure,      ///< Never stands within a line, so a line with one inside was flattened.
+  Likely,    ///< Counts within a line that is known to be flattened.
+  Command,   ///< As `Likely`, unless the word before it takes a program.
+  AfterFile, ///< As `Likely`, if the word before it is a file's name.
 };
 
 /// A line starts where `pattern` matches, at the start of the cue's word or up to `words` before.
@@ -53,8 +56,9 @@ const PatternTable<LineStart> &lineStartTable() {
     // Diagnostics.
     {"ptxas ", R"(ptxas (?:(?:application ptx input|\S+), line \d+; )?(?:error|fatal|warning|info) *:)", 0, Likely},
     {"nvcc fatal|nvcc error|nvcc warning|nvlink |fatbinary ", R"(\w+ (?:error|fatal|warning|info) *:)", 0, Likely},
-    {": error|: fatal error|: warning|: note|: remark|: catastrophic|: internal|: In |:   required", R"(\S+[\w)>+]: +(?:fatal |catastrophic |internal (?:compiler )?)?(?:error|warning|note|remark|In |required))", 0, Likely},
+    {": error|: fatal error|: warning|: note|: remark|: catastrophic|: internal|: In |:   required", R"(\S+[\w)>+]: +(?:fatal |catastrophic |internal (?:compiler )?)?(?:(?:error|warning|note|remark)(?: [#C]\S+)? ?:|In |required))", 0, Likely},
     {"error: |fatal error: ", "(?:fatal )?error: (?:error in backend|Broken module|command '|failed to run|subprocess-|builder for)", 1, Likely},
+    {" error: ", "error: ", 0, AfterFile},
     {"LLVM ERROR|In file included|Remark: |PLEASE |Stack dump|compilation terminated|Compilation terminated|terminate called|UNREACHABLE", R"(\w)", 0, Likely},
     {"detected in the comp| generated", R"(\d+ (?:catastrophic )?(?:error|warning)s? (?:detected|generated))", 3, Sure},
     {"Program arguments|Running pass|<eof> parser|Code generation|Optimizer", R"(\d+\.\s+\S)", 1, Sure},
@@ -89,6 +93,11 @@ bool belongsToPrevious(StringRef text, size_t start, Sign sign) {
   constexpr StringRef takePrograms[] = {"-ccbin", "--compiler-bindir", "--", "\\", "&&", "time",
                                         "line"};
   if (llvm::is_contained(introducers, previous))
+    return true;
+  if (sign == Sign::AfterFile)
+    return !previous.contains('.') || !llvm::isAlnum(previous.back());
+  // A shell names the process that died, and then its command.
+  if (sign == Sign::Command && text.take_front(start).take_back(60).contains(": line "))
     return true;
   return sign == Sign::Command &&
          (llvm::is_contained(takePrograms, previous) || previous.ends_with("]") ||
@@ -126,14 +135,24 @@ std::vector<Start> startsIn(StringRef text) {
 /// After a message, two spaces were a newline and then a blank line or quoted source.
 void addPiece(std::vector<Line> &lines, StringRef text, uint64_t number) {
   static const Pattern message(
-      R"((?:\S+ ){0,4}?(?:error|fatal|note|ERROR)(?: #[\w-]+)? *: +\S(?:[^ ]|\. +[A-Z]|:  +| [^ ])*)");
+      R"((?:\S+ ){0,4}?(?:error|fatal|note|ERROR)(?: #[\w-]+)? *: +\S(?:[^ ]|\. +[A-Z]|:  +| +:| [^ ])*)");
   text = text.rtrim(' ');
-  size_t length =
-      text.take_front(4096).contains("  ") ? message.lengthAt(text.take_front(4096)) : 0;
+  size_t length = text.take_front(400).contains(':') ? message.lengthAt(text.take_front(4096)) : 0;
   if (length && text.substr(length).starts_with("  ")) {
     lines.push_back({text.take_front(length), number, true});
     text = text.drop_front(length + 1);
   }
+  // What follows a long line is many more that we do not know. In short pieces, each cue in them
+  // costs only a short search.
+  constexpr size_t longestLine = 4096;
+  constexpr size_t piece = 512;
+  if (text.size() > longestLine && !findProgram(text.take_front(piece)) &&
+      !text.take_front(piece).contains("module"))
+    for (size_t size = longestLine, end; (end = text.find(' ', size)) != StringRef::npos;
+         size = piece) {
+      lines.push_back({text.take_front(end), number, true});
+      text = text.drop_front(end + 1);
+    }
   lines.push_back({text, number, true});
 }
 
@@ -149,7 +168,8 @@ std::vector<size_t> lineStartsIn(StringRef text) {
 
 bool cutAtLineStarts(Block &block) {
   size_t shortest = block.isShort() ? 2 * narrowestWrap : 1000;
-  bool alone = block.lines.size() <= 2;
+  bool alone = block.lines.size() <= 2 ||
+               (block.lines.back().number == block.lines.front().number && block.mayContain('\r'));
   auto mayBeFlat = [&](const Line &line) {
     return !line.cut && (alone || line.text.size() >= shortest);
   };

@@ -18,15 +18,15 @@ constexpr const char *knownShapes[] = {
     R"(##\[(?:error|warning|group|command)\])",
     // docker buildx, and the summary that it prints after a failure.
     R"((?:#\d+ )?\d+\.\d{1,3}(?: |$))",
-    R"( *\[ *\d+s\] ?)",                     // The Open Build Service.
+    R"(\[ *\d+s\] ?)",                       // The Open Build Service.
     R"((?:DEBUG|INFO) util\.py:\d+: {1,2})", // mock
-    R"( *\d{1,3}(?::\d+)?>)",                // MSBuild
+    R"(\d{1,3}(?::\d+)?>)",                  // MSBuild
     R"(\d{1,4}:(?: |$))",                    // CTest
-    R"( *>(?: |$|>* ))",                     // Markdown's quotes, and Nix's summary.
-    R"( *\xe2\x94\x82(?: |$))",              // The frames of rattler-build and pip.
-    R"( *cargo:warning=| *warning: [\w-]+@\d[\w.+-]*: )",
-    R"(E {3}|npm (?:ERR!|error) )",               // pytest, npm
-    R"([^|]{0,60}\d+%\|[^|]*\| *\S+ \[[^\]]*\])", // tqdm
+    R"(>(?: |$|>* ))",                       // Markdown's quotes, and Nix's summary.
+    R"(\xe2\x94\x82(?: |$))",                // The frames of rattler-build and pip.
+    R"(cargo:warning=|warning: [\w-]+@\d[\w.+-]*: )",
+    R"(E {3}|npm (?:ERR!|error) )",                 // pytest, npm
+    R"([^|"{]{0,60}\d+%\|[^|]*\| *\S+ \[[^\]]*\])", // tqdm
 };
 
 /// Prefixes that count only when neighbouring lines have the same: a package, service or worker.
@@ -40,7 +40,7 @@ constexpr const char *ownWords =
 
 size_t knownLength(StringRef text) {
   static const Pattern known(
-      "(?:" + llvm::join(std::begin(knownShapes), std::end(knownShapes), ")|(?:") + ")");
+      " *(?:(?:" + llvm::join(std::begin(knownShapes), std::end(knownShapes), ")|(?:") + "))");
   return known.lengthAt(text.take_front(200));
 }
 
@@ -83,7 +83,12 @@ std::string recurringPrefix(StringRef text) {
   text = text.take_front(4096);
   std::map<std::string, size_t> counts;
   Strings order;
+  StringRef previous;
   for (StringRef word : llvm::split(text, ' ')) {
+    // docker compose sets its bar apart from the name.
+    if (word == "|" && !previous.empty() && llvm::isAlpha(previous.front()))
+      word = text.slice(previous.begin() - text.begin(), word.end() - text.begin());
+    previous = word.empty() ? previous : word;
     if (word.empty() || !(StringRef(":>]Z|)").contains(word.back()) || word.front() == '#' ||
                           word.take_front(3).contains('>') || word.take_front(3).contains(':')))
       continue;
@@ -149,7 +154,8 @@ bool cutAtPrefixes(Block &block) {
     for (size_t space = 0;
          !shape.empty() && (space = line.text.find(' ', space)) != StringRef::npos;)
       if (StringRef rest = line.text.substr(++space);
-          startsWithShape(rest, shape) && prefixLength(rest))
+          startsWithShape(rest, shape) && prefixLength(rest) &&
+          (start > 0 || block.lines.size() <= 2 || space > prefixLength(line.text)))
         lines.push_back({line.text.slice(std::exchange(start, space), space - 1), line.number});
     lines.push_back({line.text.substr(start), line.number, line.cut});
   }

@@ -13,8 +13,10 @@ bool joinHardWraps(Block &block);
 bool joinWordWraps(Block &block);
 bool joinCMakeParagraphs(Block &block);
 bool joinSpackExcerpts(Block &block);
-/// Colour, non-breaking spaces, and progress that carriage returns glued on.
+/// Non-breaking spaces, and progress that carriage returns glued on.
 bool dropControls(Block &block);
+/// Colour, and HTML's entities.
+bool dropMarkup(Block &block);
 bool dropPrefixes(Block &block);
 /// JSON strings and Python's `repr`.
 bool decodeEscapes(Block &block);
