@@ -12,8 +12,8 @@ namespace {
 re2::StringPiece piece(StringRef text) { return {text.data(), text.size()}; }
 
 uint32_t bytesAt(const char *place) { return llvm::support::endian::read32le(place); }
-uint32_t hashOf(uint32_t bytes) { return (bytes * 0x9E3779B1U) >> 15; }
-uint32_t bucketOf(uint32_t bytes) { return hashOf(bytes) >> 4; }
+uint32_t hashOf(uint32_t bytes) { return (bytes * 0x9E3779B1U) >> 14; }
+uint32_t bucketOf(uint32_t bytes) { return hashOf(bytes) >> 5; }
 
 /// Where `cue` has the five bytes least likely in a path, which is what most of a build log is.
 unsigned rarestOffset(StringRef cue) {
@@ -82,20 +82,15 @@ size_t Pattern::lengthAt(StringRef text) const {
                                                                                      : 0;
 }
 
-// The search hashes four bytes at every second offset, so each cue is filed under the four bytes
-// at two adjacent offsets. A cue of just four is filed with every ASCII byte that could follow it.
-// Branches that the processor cannot foresee cost the most, so the filter is kept nearly empty.
+// The search hashes four bytes at every second offset, so each cue is filed under the four bytes at
+// two adjacent offsets. Mispredicted branches cost the most, so the filter is kept nearly empty.
 void CueFinder::add(StringRef cues, unsigned row) {
   for (StringRef cue : llvm::split(cues, '|')) {
-    if (cue.size() < 4)
+    if (cue.size() < 5)
       llvm::reportFatalInternalError("short cue in: " + cues);
     unsigned offset = rarestOffset(cue);
     link(bytesAt(cue.data() + offset), {cue, row, offset});
-    if (cue.size() > 4)
-      link(bytesAt(cue.data() + offset + 1), {cue, row, offset + 1});
-    else
-      for (uint32_t following = 0; following < 128; ++following)
-        link(bytesAt(cue.data()) >> 8 | following << 24, {cue, row, 1});
+    link(bytesAt(cue.data() + offset + 1), {cue, row, offset + 1});
   }
 }
 
@@ -130,9 +125,6 @@ void CueFinder::search(StringRef text, llvm::function_ref<bool(unsigned, size_t)
   for (; at + 4 <= text.size(); at += 2)
     if (hit(at) && !check(at))
       return;
-  // A cue of four that ends the text at an odd offset has no byte after it.
-  if (text.size() > 4 && text.size() % 2 == 1 && hit(text.size() - 4))
-    check(text.size() - 4);
 }
 
 llvm::SmallVector<unsigned, 16> CueFinder::rowsIn(StringRef text) const {

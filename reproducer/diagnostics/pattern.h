@@ -56,7 +56,7 @@ private:
   mutable std::unique_ptr<re2::RE2> expression;
 };
 
-/// Finds any of several hundred literals, each of four bytes or more, at over a gigabyte a second.
+/// Finds any of several hundred literals, each of five bytes or more, at over a gigabyte a second.
 class CueFinder {
 public:
   /// `cues` are separated by `|`.
@@ -75,7 +75,7 @@ private:
   };
   void link(uint32_t bytes, Entry entry);
 
-  std::vector<uint32_t> filter = std::vector<uint32_t>(1 << 12); ///< A bit for each hash.
+  std::vector<uint32_t> filter = std::vector<uint32_t>(1 << 13); ///< A bit for each hash.
   std::vector<uint16_t> buckets = std::vector<uint16_t>(1 << 13);
   std::vector<Entry> entries = std::vector<Entry>(1);
 };

@@ -21,6 +21,7 @@ const PatternTable<Rule> &ruleTable() {
     // Not errors.
     {"error|Error|ERROR|fault|Assert", R"(^\d* *\| |^(?:case|#\s*(?:define|if)|//|\[ +(?:RUN|OK) +\]) )", {Nothing}},
     {"CategoryInfo|FullyQualifiedErrorId", R"(^\+ \w+ +: )", {Nothing}}, // PowerShell quotes a line, shortened.
+    {"Process completed with", "Process completed with exit code", {Nothing}},
     {"Pipeline failed while", R"((?:)" + place + R"(note: )?(?P<message>Pipeline failed while executing \[.*?\])(?:: repro|$))",
      {Summary, Error, Stage::Mlir}},
     {"launch: error: ", "^launch: error: ", {Cause, Runtime, Stage::Launch}},
@@ -32,7 +33,7 @@ const PatternTable<Rule> &ruleTable() {
     {"Triton project|Triton PTX|PTXAS error|triton.compiler.errors", "Triton pro|Triton PTX|PTXAS error|triton.compiler.errors",
      {.weight = Context, .driver = Tool::Triton}},
     {"amdgcn|AMDGPU|AMDGCN", R"(llvm\.amdgcn\.|__builtin_amdgcn_|AMDGPUISD::|pass .AMDGPU|-triple"? "?amdgcn)", {.weight = Context, .backend = Rocm}},
-    {"nvvm|nvptx|NVPTX", R"(llvm\.nvvm\.|NVPTXISD::|pass .NVPTX|-triple"? "?nvptx)", {.weight = Context, .backend = Cuda}},
+    {"m.nvvm|nvptx|NVPTX", R"(llvm\.nvvm\.|NVPTXISD::|pass .NVPTX|-triple"? "?nvptx)", {.weight = Context, .backend = Cuda}},
     {"/comgr-", R"(/comgr-[\w-]+/input/)", {.weight = Context, .driver = Tool::Hiprtc}},
     {"default_program|__nv_nvrtc", R"((?:default_program|__nv_nvrtc\w+\.h)\(\d+\))", {.weight = Context, .driver = Tool::Nvrtc}},
 
@@ -66,7 +67,7 @@ const PatternTable<Rule> &ruleTable() {
     {"Internal Compiler Error", "(?:" + edgPlace + R"()?[Ee]rror ?: (?P<from>Internal Compiler Error \())",
      {.kind = Crash, .stage = Stage::Cicc, .tool = Tool::Cicc, .traits = EndsRun}},
     {"Broken module found", R"((?:^|\s)[Ee]rror: (?P<from>Broken module found))", {.kind = Crash, .stage = Stage::Cicc, .tool = Tool::Cicc, .traits = EndsRun}},
-    {"internal error|Internal error", "(?:" + edgPlace + "internal error|^Internal error) ?: ", {.kind = Crash, .backend = Cuda}},
+    {"internal error|Internal error", "(?:" + edgPlace + "internal error|^Internal error) ?: ", {.kind = Crash}},
     {"detected in the compilation", R"~((?P<from>\d+ (?:catastrophic )?errors? (?:and \d+ catastrophic errors? )?detected in the compilation of "(?P<source>[^"]+)"))~",
      {.weight = Echo, .backend = Cuda, .traits = EndsRun}},
     {"error C", edgPlace + R"((?:fatal )?error (?P<from>C\d{4}))", {}},
@@ -138,6 +139,7 @@ const PatternTable<Rule> &ruleTable() {
     {"Segmentation fault|Aborted|Abort trap|Bus error|Killed|Illegal instruction|Floating point exc|Trace/break",
      R"((?:^|sh: (?:line \d+: )? *\d+ |: line \d+: +\d+ ))" + ("(?P<message>" + death) + R"()(?:: \d+)?(?: +\(core dumped\))?(?:$| +(?P<tool>\S+)))",
      {.weight = Death, .traits = EndsRun | AnyProgram}},
+    {"Compile terminated by", R"(sccache: (?P<from>Compile terminated by signal (?P<signal>\d+)))", {.weight = Death, .traits = EndsRun}},
     {"error: |Error: ", R"(^(?:fatal )?[Ee]rror: )", {.traits = Unlocated | AnyProgram}},
   };
   // clang-format on

@@ -10,9 +10,10 @@
 
 namespace gpurepro {
 
-const char *const programCues = "nvcc|hipcc|clang|ptxas|cicc|cudafe|fatbinary|nvlink|llc "
-                                "|llc-|llc'|/llc|opt -|/opt |opt-1|opt-2|"
-                                "mlir-opt|lld |.lld|_to_kernel|tf_to_gpu|crosstool_wrapper";
+const char *const programCues =
+    "nvcc |nvcc.|nvcc'|nvcc\"|nvcc_|hipcc|clang|ptxas|cicc |cicc\"|cudafe|fatbinary|nvlink|llc -|"
+    "llc-1|llc-2|llc',|/llc | llc |opt -|/opt |opt-1|opt-2|mlir-opt|lld -|d.lld|_to_kernel|"
+    "tf_to_gpu|crosstool_wrapper";
 
 namespace {
 
@@ -199,6 +200,7 @@ std::optional<size_t> findProgram(StringRef text) {
   finder.search(text, [&](unsigned, size_t at) {
     if (at < end)
       return true;
+    at += text[at] == ' ';
     size_t start = at;
     while (start > 0 && text[start - 1] != ' ' && text[start - 1] != '\t')
       --start;

@@ -85,6 +85,10 @@ std::optional<CommandLine> nearbyCommand(const Report &report, const Output &out
   std::optional<CommandLine> command = begin ? history.commandOnLine(begin - 1) : std::nullopt;
   if (!command && diagnosis.backend)
     command = history.onlyCommandIn({begin - std::min(begin, reach), begin});
+  // A script's own `error:` may follow a command that passed.
+  if ((report.root.traits & AnyProgram) && diagnosis.root.kind == FailureKind::Error &&
+      begin != report.span.begin)
+    return std::nullopt;
   // An error in another source is another command's.
   if (command && isSourceFile(report.file) && !report.provesGpu && !command->source.empty())
     return std::nullopt;

@@ -124,14 +124,14 @@ TEST(ToolNamed, IgnoresFolderVersionAndExtension) {
 
 TEST(CueFinder, FindsACueAtEveryOffset) {
   CueFinder finder;
-  finder.add("nvcc", 0);
+  finder.add("hipcc", 0);
   finder.add("other|ptxas", 1);
   for (size_t before = 0; before < 20; ++before)
     for (size_t after = 0; after < 12; ++after) {
       auto padded = [&](const char *cue) {
         return std::string(before, '.') + cue + std::string(after, '.');
       };
-      EXPECT_THAT(finder.rowsIn(padded("nvcc")), testing::ElementsAre(0));
+      EXPECT_THAT(finder.rowsIn(padded("hipcc")), testing::ElementsAre(0));
       EXPECT_THAT(finder.rowsIn(padded("ptxas")), testing::ElementsAre(1));
       EXPECT_THAT(finder.rowsIn(padded("ptxa")), testing::IsEmpty());
     }

@@ -76,6 +76,8 @@ bool startsOwnLine(StringRef text) {
 
 /// The end of a path that was cut in two also looks like the start of a line.
 bool surelyStartsLine(StringRef head, StringRef tail) {
+  if (size_t length = prefixLength(tail); length && length == prefixLength(head))
+    return true;
   if (!startsOwnLine(tail))
     return false;
   StringRef lastWord = head.substr(head.rfind(' ') + 1);

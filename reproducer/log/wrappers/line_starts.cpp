@@ -39,17 +39,17 @@ const PatternTable<LineStart> &lineStartTable() {
     {"-- The |-- Config|-- Check|-- Detect|-- Build|-- Found", "-- ", 0, Likely},
     {"CMake Error|CMake Warning|Call Stack (", "CMake |Call ", 0, Sure},
     {"Compiler: |Build flags:|Id flags:|The output was|Change Dir:|Run Build Command|# --error", "[A-Z#]", 0, Likely},
-    {"#$ _|#$ \"|#$ g|#$ c|#$ p|#$ r|#$ P|#$ L", "#", 0, Likely},
+    {" #$ _| #$ \"| #$ g| #$ c| #$ p| #$ r| #$ P| #$ L", "#", 0, Likely},
     {"Compiling CUDA source|Done building|Build started|CUDACOMPILE|error occurred|cargo:|Caused by:|Repro command:|Failed to build", R"(\w)", 0, Likely},
     {"error MSB", R"([A-Z]:\\.*error MSB)", 8, Sure},
     {"Traceback (most", "Traceback", 0, Sure},
     {"File \"", R"(File "[^"]*", line )", 0, Sure},
     {"Error: |Exception: ", R"([\w.]+(?:Error|Exception): )", 0, Likely},
-    {"[  FAILED  ]|[ RUN      ]|[       OK ]|========|##[e", R"(\[|={8}|##)", 0, Likely},
-    {".cc:", R"((?:\d{4}-\d\d-\d\d [\d:.]+: [IWEF]|[IWEF]\d{4} [\d:.]+ +\d+|\d{10}\.\d+:) \S+\.cc:\d+[\]:])", 3, Sure},
+    {"[  FAILED  ]|[ RUN      ]|[       OK ]|========|##[error]", R"(\[|={8}|##)", 0, Likely},
+    {".cc:1|.cc:2|.cc:3|.cc:4|.cc:5|.cc:6|.cc:7|.cc:8|.cc:9", R"((?:\d{4}-\d\d-\d\d [\d:.]+: [IWEF]|[IWEF]\d{4} [\d:.]+ +\d+|\d{10}\.\d+:) \S+\.cc:\d+[\]:])", 3, Sure},
 
     // Commands.
-    {"nvcc |nvcc.exe|hipcc |clang|ptxas -|llc |llc-|opt-1|opt-2|g++ |gcc |c++ |/cc |/cmake ",
+    {"nvcc |nvcc.exe|hipcc |clang|ptxas -|llc -|llc-1|llc-2|opt-1|opt-2|g++ -|/gcc | gcc |c++ -|/c++ |bin/cc |/cmake ",
      R"((?:\[\d+/\d+\] |\+ |\S+@\S+\$ |\$ )?(?:cd \S+ && |: && )?(?:\S*ccache )?(?:[^\s=-][^\s=]*[/-])?)"
      R"((?:nvcc|hipcc|(?:amd)?clang(?:\+\+)?|ptxas|llc|opt|[gc]\+\+|g?cc|cmake)(?:-\d+|\.exe)? +["']?(?:--?\w|\S+\.(?:cu|hip|cpp|ll) ))", 5, Command},
 
