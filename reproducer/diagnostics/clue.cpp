@@ -41,7 +41,7 @@ std::optional<int> signalIn(const Match &match) {
 }
 
 StringRef spanning(StringRef first, StringRef last) {
-  return {first.data(), static_cast<size_t>(last.end() - first.begin())};
+  return {first.begin(), static_cast<size_t>(last.end() - first.begin())};
 }
 
 Clue clueOf(const Rule &rule, const Match &match) {

@@ -4,6 +4,7 @@
 
 namespace gpurepro {
 
+// NOLINTNEXTLINE(readability-function-size): it is one table.
 const PatternTable<Rule> &ruleTable() {
   using enum Weight;
   using enum FailureKind;

@@ -26,7 +26,7 @@ size_t bytesOf(const Failure &failure) {
   for (const Dump &dump : failure.dumps)
     bytes += dump.text.size();
   for (const std::string &word : failure.command.value_or(Strings()))
-    bytes += sizeof(word) + word.size();
+    bytes += sizeof(std::string) + word.size();
   return bytes;
 }
 
