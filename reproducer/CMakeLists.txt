@@ -1,11 +1,15 @@
 find_package(CLI11 REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(SQLite3 REQUIRED)
+# Used as a header alone, so that no command pays to load it.
+find_path(GPUREPRO_TOML_INCLUDE toml++/toml.h REQUIRED)
 
 gpurepro_sources(sources cli/ reduce/worker/)
 add_library(gpurepro_reproducer STATIC ${sources})
 target_link_libraries(gpurepro_reproducer
   PUBLIC gpurepro_kernels LLVMSupport LLVMDemangle
-  PRIVATE LibArchive::LibArchive)
+  PRIVATE LibArchive::LibArchive SQLite::SQLite3)
+target_include_directories(gpurepro_reproducer SYSTEM PRIVATE ${GPUREPRO_TOML_INCLUDE})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(gpurepro ${cli_sources})

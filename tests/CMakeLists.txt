@@ -14,3 +14,7 @@ add_subdirectory(programs/driver)
 # For a build with the `fuzz` preset.
 add_executable(scan-fuzzer EXCLUDE_FROM_ALL programs/scan_fuzzer.cpp)
 target_link_libraries(scan-fuzzer PRIVATE gpurepro_reproducer -fsanitize=fuzzer)
+
+# For benchmarks/nightly.
+add_executable(nightly-year programs/nightly_year.cpp)
+target_link_libraries(nightly-year PRIVATE gpurepro_reproducer)

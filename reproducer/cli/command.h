@@ -17,7 +17,7 @@ struct Common {
 };
 
 struct OptionRow {
-  /// `--flag`, or `NAME` for a required positional argument.
+  /// `--flag`, `NAME` for a required positional argument, or `[NAME]` for an optional one.
   const char *name;
   std::variant<bool *, std::string *, Strings *, unsigned *> value;
   const char *help;

@@ -72,7 +72,8 @@ void addOptions(CLI::App &app, const std::vector<OptionRow> &rows) {
           else if (row.name[0] == '-')
             app.add_option(row.name, *value, row.help)->allow_extra_args(false);
           else
-            app.add_option(row.name, *value, row.help)->required();
+            app.add_option(StringRef(row.name).trim("[]").str(), *value, row.help)
+                ->required(row.name[0] != '[');
         },
         row.value);
 }

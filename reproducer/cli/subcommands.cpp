@@ -5,8 +5,7 @@ namespace gpurepro::cli {
 std::vector<Subcommand> allSubcommands() {
   const std::vector<std::vector<Subcommand>> groups = {
       caseSubcommands(),    scanSubcommands(), toolchainsSubcommands(),
-      kernelsSubcommands(), runSubcommands(),
-
+      kernelsSubcommands(), runSubcommands(),  nightlySubcommands(),
   };
   std::vector<Subcommand> all;
   for (const std::vector<Subcommand> &group : groups)

@@ -12,6 +12,7 @@ std::vector<Subcommand> kernelsSubcommands();
 std::vector<Subcommand> runSubcommands();
 
 std::vector<Subcommand> scanSubcommands();
+std::vector<Subcommand> nightlySubcommands();
 
 std::vector<Subcommand> allSubcommands();
 

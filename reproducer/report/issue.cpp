@@ -3,6 +3,7 @@
 #include "backends/support/regex.h"
 #include "reproducer/case/storage.h"
 #include "reproducer/report/findings.h"
+#include "reproducer/report/markdown.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -14,30 +15,6 @@ namespace {
 
 // GitHub takes 65,536 characters; the parts that can grow share them.
 constexpr size_t maxJobBytes = 16000, maxOutputBytes = 6000, maxSectionBytes = 4000;
-
-/// One line that Markdown and HTML leave alone, and that mentions nobody.
-std::string plain(StringRef text) {
-  static const LazyRE2 markup = {R"([\\`*_\[\]|~$!#])"};
-  static const LazyRE2 mention = {R"((^|[^\w])@(\w[\w/-]*))"};
-  std::string line = printable(text);
-  std::ranges::replace(line, '\n', ' ');
-  RE2::GlobalReplace(&line, *markup, R"(\\\0)");
-  std::string escaped;
-  for (char letter : line)
-    escaped += letter == '<'   ? "&lt;"
-               : letter == '>' ? "&gt;"
-               : letter == '&' ? "&amp;"
-                               : std::string(1, letter);
-  RE2::GlobalReplace(&escaped, *mention, R"(\1@&#8203;\2)");
-  return escaped;
-}
-
-std::string fenced(StringRef text, StringRef language = "") {
-  std::string body = printable(text.rtrim()), fence = "```";
-  while (StringRef(body).contains(fence))
-    fence += '`';
-  return fence + language.str() + "\n" + body + "\n" + fence + "\n";
-}
 
 std::string bullets(const Strings &sentences) {
   std::string list;

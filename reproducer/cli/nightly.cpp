@@ -1,0 +1,157 @@
+// gpurepro nightly
+#include "reproducer/nightly/nightly.h"
+
+#include "reproducer/case/storage.h"
+#include "reproducer/cli/subcommands.h"
+#include "reproducer/nightly/outputs/outputs.h"
+
+namespace gpurepro::cli {
+namespace {
+
+using namespace nightly;
+
+struct Options {
+  std::string config;
+  std::string shard;
+  std::string run;
+  bool init = false;
+  bool merge = false;
+};
+
+std::map<FailureId, size_t> newGroups(const Night &night) {
+  std::map<FailureId, size_t> groups;
+  for (const Finding &finding : night.findings)
+    if (finding.status == Status::New)
+      ++groups[finding.failure];
+  return groups;
+}
+
+json::Value groupJson(const FailureRecord &failure, size_t cells) {
+  const Dossier &dossier = failure.dossier;
+  auto file = [&](const char *name) {
+    return dossier.bundled ? jsonText(dossier.folder + "/" + name) : nullptr;
+  };
+  return json::Object{{"message", jsonText(failure.evidence.signature().message)},
+                      {"cells", cells},
+                      {"case", dossier.folder.empty() ? nullptr : jsonText(dossier.folder)},
+                      {"boundaries", toJson(dossier.boundaries)},
+                      {"issue", file(issueFile)},
+                      {"bundle", file(bundleFile)},
+                      {"trouble", jsonText(dossier.trouble)}};
+}
+
+json::Value nightJson(const Night &night, const Ledger &ledger) {
+  const NightRecord &counts = ledger.nights.at(night.number);
+  json::Object line{{"night", night.number},
+                    {"cells", counts.cells},
+                    {"cached", counts.cached},
+                    {"skipped", counts.count(Status::Skipped)},
+                    {"lost", toJson(night.losses)}};
+  for (Status status : {Status::New, Status::Fixed, Status::Known, Status::Flaky}) {
+    json::Array cells;
+    for (const Finding &finding : night.findings)
+      if (finding.status == status)
+        cells.push_back(json::Object{{"name", jsonText(finding.cell.id.name)},
+                                     {"arch", jsonText(finding.cell.id.arch)},
+                                     {"toolchain", jsonText(finding.cell.label)}});
+    line[spell(status)] = std::move(cells);
+  }
+  json::Array groups;
+  for (auto [id, cells] : newGroups(night))
+    groups.push_back(groupJson(ledger.failures.at(id), cells));
+  line["groups"] = std::move(groups);
+  return json::Value(std::move(line));
+}
+
+void printLosses(const std::vector<Loss> &losses) {
+  for (const Loss &loss : losses)
+    printLine(styled(Style::Yellow, "lost " + loss.what) + ": " + printable(loss.why));
+}
+
+void printNight(const Night &night, const Ledger &ledger, const Path &output) {
+  constexpr size_t mostGroups = 20;
+  for (size_t shown = 0; auto [id, cells] : newGroups(night)) {
+    if (++shown > mostGroups)
+      break;
+    const auto &[evidence, spells, dossier] = ledger.failures.at(id);
+    printLine(styled(Style::Red, "new in " + counted(cells, "cell")) + ": " +
+              printable(abbreviate(evidence.signature().message, 300)));
+    if (!dossier.boundaries.empty())
+      printLine("  " + printable(describe(dossier.boundaries.front())));
+    printLine("  " +
+              printable(dossier.bundled ? dossier.folder + "/" + bundleFile : dossier.trouble));
+  }
+  printLosses(night.losses);
+  printLine(styled(Style::Bold, tallyLine(ledger.nights.at(night.number))));
+  printLine(printable((output / pageFile).string()));
+}
+
+Expected<int> runOneShard(const Common &common, const Request &request, const std::string &name) {
+  Results results = TRY(runShard(request, TRY(parseShard(name))));
+  size_t cached = llvm::count_if(results.cells, [](const Cell &cell) { return cell.reused; });
+  if (common.json) {
+    printJsonLine(json::Object{{"shard", name},
+                               {"cells", results.cells.size()},
+                               {"cached", cached},
+                               {"lost", toJson(results.losses)}});
+  } else {
+    printLosses(results.losses);
+    printLine("shard " + name + ": " + counted(results.cells.size(), "cell") + ", " +
+              std::to_string(cached) + " unchanged; `--merge` judges them");
+  }
+  return results.losses.empty() ? Done : LostToolchain;
+}
+
+Expected<int> runNightly(const Common &common, const Options &options) {
+  if (options.init + options.merge + !options.shard.empty() > 1)
+    return badInput("--init, --shard and --merge do not go together");
+  if (options.init) {
+    std::string file = options.config.empty() ? "nightly.toml" : options.config;
+    TRY(writeStarterConfig(file));
+    if (common.json)
+      printJsonLine(json::Object{{"config", jsonText(file)}});
+    else
+      printLine("wrote " + file + "; edit it, then run: gpurepro nightly " + shellQuote(file));
+    return Done;
+  }
+  if (options.config.empty())
+    return badInput("no configuration is named", "start one with: gpurepro nightly --init");
+  Request request = TRY(makeRequest(options.config, common.settings, options.run));
+  if (!options.shard.empty())
+    return runOneShard(common, request, options.shard);
+  auto [night, ledger] = TRY(runNight(request, options.merge ? Source::Shards : Source::OwnRuns));
+  if (common.json)
+    printJsonLine(nightJson(night, ledger));
+  else
+    printNight(night, ledger, request.settings.outputFolder);
+  return !newGroups(night).empty() ? NotDone : night.losses.empty() ? Done : LostToolchain;
+}
+
+/// Exit 1 means a new failure, so our own trouble, such as a full disk, must not give it.
+Expected<int> keepOneForNewFailures(Expected<int> status) {
+  if (status)
+    return status;
+  Problem problem = toProblem(status.takeError());
+  if (problem.kind != ProblemKind::Interrupted)
+    problem.kind = ProblemKind::BadInput;
+  return raise(problem);
+}
+
+} // namespace
+
+std::vector<Subcommand> nightlySubcommands() {
+  auto options = std::make_shared<Options>();
+  return {{"nightly",
+           "Run kernels and saved cases across toolchains, and report what changed",
+           "gpurepro nightly nightly.toml -o report",
+           {{"[CONFIG]", &options->config, "The TOML configuration"},
+            {"--init", &options->init, "Write a configuration to start from [nightly.toml]"},
+            {"--shard", &options->shard, "Run part I/N of the matrix, for a later --merge"},
+            {"--merge", &options->merge, "Judge the shards' results as one night"},
+            {"--run", &options->run, "A name that one night's shards and merge share"}},
+           [options](const Common &common) {
+             return keepOneForNewFailures(runNightly(common, *options));
+           }}};
+}
+
+} // namespace gpurepro::cli

@@ -1,0 +1,94 @@
+#include "reproducer/nightly/lanes.h"
+
+#include "backends/support/regex.h"
+#include "reproducer/replay/series.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpurepro::nightly {
+namespace {
+
+/// A range's releases, or else the entry itself.
+Strings expand(Session &session, const std::string &entry, const Roles &needs) {
+  std::optional<ReleaseRange> range = ReleaseRange::parse(entry);
+  if (!range)
+    return {entry};
+  Strings names;
+  for (const Candidate &candidate : session.toolchains.releases(range->first.family, needs))
+    if (range->holds(candidate.name))
+      names.push_back(candidate.name);
+  return names;
+}
+
+std::string withFoldersLocated(const Config &config, StringRef name) {
+  if (isFolder(config.locate(name)) && !isReleaseName(name))
+    return config.locate(name);
+  Strings parts = splitList(name, '+');
+  for (std::string &part : parts)
+    if (!isReleaseName(part))
+      part = config.locate(part);
+  return llvm::join(parts, "+");
+}
+
+} // namespace
+
+std::optional<ReleaseRange> ReleaseRange::parse(StringRef entry) {
+  auto [from, to] = entry.split("..");
+  std::optional<Release> first = Release::parse(from);
+  if (!first || !entry.contains(".."))
+    return std::nullopt;
+  std::string family = spell(first->family) + "@";
+  to.consume_front(family);
+  if (to.empty() || to == "latest")
+    return ReleaseRange{*first};
+  std::optional<Release> last = Release::parse(family + to.str());
+  if (!last || (last->version < first->version && !last->covers(*first)))
+    return std::nullopt;
+  return ReleaseRange{*first, last};
+}
+
+bool ReleaseRange::holds(StringRef name) const {
+  std::optional<Release> release = Release::parse(name);
+  return release && release->family == first.family && release->version >= first.version &&
+         (!last || release->version <= last->version || last->covers(*release));
+}
+
+Error checkToolchainEntry(const std::string &entry) {
+  static const LazyRE2 meantAsRelease = {R"(\w*@[^/]*)"};
+  if (isReleaseName(entry) || ReleaseRange::parse(entry) || !matches(entry, *meantAsRelease))
+    return Error::success();
+  return badInput("'" + entry + "' is not a toolchain",
+                  "write cuda@13.0, cuda@latest, cuda@12.6..13.0 (oldest first), llvm@22, "
+                  "rocm@5.2.3+llvm@19, or a folder such as ./build");
+}
+
+std::string releaseName(const Toolchain &toolchain) {
+  return llvm::join(llvm::map_range(toolchain.releases, std::mem_fn(&Release::name)), "+");
+}
+
+Expected<std::vector<Lane>> resolveLanes(Session &session, const Config &config, const Roles &needs,
+                                         std::vector<Loss> &losses) {
+  std::vector<Lane> lanes;
+  for (const std::string &entry : config.toolchains) {
+    Strings names = expand(session, entry, needs);
+    if (names.empty())
+      losses.push_back({entry, "no release in this range is installed or can be fetched"});
+    for (const std::string &name : names) {
+      std::string why, located = withFoldersLocated(config, name);
+      std::optional<Toolchain> found = TRY(obtainIfAvailable(session, located, needs, why));
+      // A release that lacks one row's program still serves the others.
+      if (std::string ignored; !found)
+        found = TRY(obtainIfAvailable(session, located, {}, ignored));
+      if (!found)
+        losses.push_back({name, why});
+      else if (!isReleaseName(name))
+        lanes.push_back({name, *found, name});
+      else if (llvm::none_of(lanes, [&](const Lane &lane) { return lane.label == found->name; }))
+        lanes.push_back({name, *found, found->name});
+    }
+  }
+  return lanes;
+}
+
+} // namespace gpurepro::nightly

@@ -1,0 +1,296 @@
+#include "reproducer/nightly/measure.h"
+
+#include "backends/support/json.h"
+#include "backends/support/memo.h"
+#include "backends/support/parallel.h"
+#include "backends/support/progress.h"
+#include "backends/toolchain/fingerprint.h"
+#include "kernels/catalog/sources.h"
+#include "reproducer/generator/catalog_jobs.h"
+#include "reproducer/generator/kernel_compiler.h"
+#include "reproducer/generator/worker_stage.h"
+#include "reproducer/nightly/lanes.h"
+#include "reproducer/nightly/settle.h"
+#include "reproducer/replay/series.h"
+#include "reproducer/run/launch.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace gpurepro::nightly {
+namespace {
+
+using kernels::Architecture;
+using kernels::Kernel;
+
+std::string shortDigest(StringRef text) { return digest(text).substr(0, 16); }
+
+/// gpurepro holds the catalog and runs stages itself, so another build of it is another input.
+std::string ownContent() {
+  std::string digests;
+  for (const Path &program : {ownProgram(), helperProgram("gpurepro-worker")})
+    digests += remembered("content " + fileStamp(program),
+                          [&] { return digest(readFileIfAny(program).value_or("")); });
+  return digests;
+}
+
+/// The first of `needs` that the toolchain lacks, in words.
+std::string lacking(const Toolchain &toolchain, const Roles &needs) {
+  for (Role role : needs)
+    if (!toolchain.has(role))
+      return "the toolchain has no " + spell(role);
+  return "";
+}
+
+struct KernelRow {
+  Kernel kernel;
+  bool callsLibrary = false;
+};
+
+/// The kernels of one architecture on one toolchain.
+struct Column {
+  const Lane &lane;
+  Architecture arch;
+  Work work = Work::Compile;
+
+  Job jobFor(const std::vector<Kernel> &group) const {
+    return work == Work::Launch ? launchJob(kernels::mlirSource(group), arch.platform, 0)
+                                : catalogJob(group, {arch.name}, lane.toolchain.releases[0].family);
+  }
+};
+
+class Measurer {
+public:
+  Measurer(Session &session, const Config &config, const Rows &rows, const Ledger &ledger,
+           Shard shard)
+      : session(session), config(config), rows(rows), ledger(ledger) {
+    size_t row = 0;
+    for (const Kernel &kernel : rows.kernels)
+      if (shard.takes(row++))
+        kernelRows.push_back({kernel, kernels::callsDeviceLibrary(kernels::mlirSource({kernel}))});
+    for (const auto &[name, subject] : rows.cases)
+      if (shard.takes(row++))
+        caseNames.push_back(name);
+    for (const auto &[id, record] : ledger.cells)
+      if (record.reusable && session.settings.useCache)
+        reusable[record.key] = &record;
+  }
+
+  Expected<Results> run() {
+    Results all = {.losses = rows.losses};
+    std::vector<Architecture> archs;
+    for (const std::string &name : config.archs)
+      archs.push_back(TRY(Architecture::parse(name)));
+    std::vector<Lane> lanes = TRY(resolveLanes(session, config, allNeeds(archs), all.losses));
+    std::optional<Architecture> gpu;
+    TRY(surviveAsLoss(findGpuArch(archs, gpu), "GPU " + config.gpu, all.losses));
+    for (const Lane &lane : lanes) {
+      for (const Architecture &arch : archs)
+        planColumn({lane, arch});
+      // A launch needs machine code, which LLVM alone cannot make for NVIDIA.
+      if (gpu && lacking(lane.toolchain, kernelNeeds(gpu->platform, "")).empty())
+        planColumn({lane, *gpu, Work::Launch});
+      for (const std::string &name : caseNames)
+        tasks.push_back({lane.label, [&](Results &into) { return runCase(lane, name, into); }});
+    }
+    std::vector<Results> parts(tasks.size());
+    TRY(forEachIndex(tasks.size(), session.settings.jobs, [&](size_t index) {
+      return surviveAsLoss(tasks[index].run(parts[index]), tasks[index].toolchain,
+                           parts[index].losses);
+    }));
+    for (Results &part : parts) {
+      std::ranges::move(part.cells, std::back_inserter(all.cells));
+      llvm::append_range(all.losses, part.losses);
+    }
+    return all;
+  }
+
+private:
+  struct Task {
+    std::string toolchain;
+    std::function<Error(Results &)> run;
+  };
+
+  Roles allNeeds(const std::vector<Architecture> &archs) const {
+    Roles needs;
+    if (!rows.kernels.empty()) {
+      needs = {Role::Opt, Role::Llc};
+      std::string mlir = kernels::mlirSource(rows.kernels);
+      for (const Architecture &arch : archs)
+        needs.merge(kernelNeeds(arch.platform, mlir));
+    }
+    for (const auto &[name, subject] : rows.cases)
+      needs.merge(needsOf(*subject.job));
+    return needs;
+  }
+
+  /// Finding none is an error only where the configuration names one.
+  Error findGpuArch(const std::vector<Architecture> &archs, std::optional<Architecture> &found) {
+    if (!session.settings.device || (config.gpu == anyGpu && rows.kernels.empty()))
+      return Error::success();
+    Expected<Gpu> gpu = findGpu(TRY(DeviceChoice::parse(*session.settings.device)),
+                                archs.empty() ? kernels::Platform::Cuda : archs.front().platform);
+    if (gpu) {
+      found = TRY(Architecture::parse(gpu->arch));
+      return Error::success();
+    }
+    Problem problem = toProblem(gpu.takeError());
+    return config.gpu == anyGpu && problem.kind == ProblemKind::Unavailable ? Error::success()
+                                                                            : raise(problem);
+  }
+
+  void planColumn(const Column &column) {
+    if (!kernelRows.empty() && llvm::all_of(column.lane.toolchain.releases, [&](Release release) {
+          return compilesFor(release.family, column.arch);
+        }))
+      tasks.push_back(
+          {column.lane.label, [this, column](Results &into) { return runColumn(column, into); }});
+  }
+
+  /// A cell of this toolchain, with no row yet.
+  Cell blankCell(const Lane &lane, const Toolchain &toolchain, Roles used) const {
+    used.insert(optionalKernelTools.begin(), optionalKernelTools.end());
+    std::string release = releaseName(toolchain);
+    const Settings &settings = session.settings;
+    return {.id = {.lane = lane.name},
+            .label = isReleaseName(lane.name) ? toolchain.name : lane.label,
+            .release = release,
+            .place = toolchain.name,
+            .content = shortDigest(own + release + fingerprint(toolchain, used) +
+                                   printJson(toJson(settings.timeout)) +
+                                   printJson(toJson(settings.memoryMebibytes)))};
+  }
+
+  /// True when the cell needs no run: it is unchanged, or the toolchain lacks a program for it.
+  bool answerWithoutRunning(Cell &cell, const Toolchain &toolchain, const Roles &needs) const {
+    if (const CellRecord *record = reusable.lookup(cell.key)) {
+      cell.result = record->result;
+      cell.reason = record->reason;
+      if (record->seen)
+        cell.evidence = ledger.failures.at(record->seen).evidence;
+      return cell.reusable = cell.reused = true;
+    }
+    cell.reason = lacking(toolchain, needs);
+    return cell.reusable = !cell.reason.empty();
+  }
+
+  Expectation expectationOf(const Cell &cell) const {
+    auto found = ledger.cells.find(cell.id);
+    if (found == ledger.cells.end())
+      return {};
+    const CellRecord &record = found->second;
+    Expectation expected = {.wasFlaky = record.result == Result::Flaky,
+                            .sameKey = record.key == cell.key};
+    if (record.failure)
+      expected.failing = ledger.failures.at(record.failure).evidence.signature();
+    return expected;
+  }
+
+  /// An unknown architecture fails every kernel alike, which one of them is enough to show.
+  Expected<std::vector<Outcome>> firstRuns(const Column &column, const std::vector<Kernel> &stale) {
+    const Toolchain &toolchain = column.lane.toolchain;
+    Outcome probe = TRY(replay(session, column.jobFor({stale.front()}), toolchain));
+    if (stale.size() == 1 || refusesArchitecture(probe))
+      return std::vector(stale.size(), probe);
+    auto jobFor = [&](const std::vector<Kernel> &group) { return column.jobFor(group); };
+    std::vector<Outcome> outcomes =
+        TRY(replayKernels(session, {stale.begin() + 1, stale.end()}, jobFor, toolchain));
+    outcomes.insert(outcomes.begin(), probe);
+    return outcomes;
+  }
+
+  Error runColumn(const Column &column, Results &into) {
+    const Toolchain &toolchain = column.lane.toolchain;
+    Roles plain = needsOf(column.jobFor({})), withLibrary = plain;
+    withLibrary.insert(libraryRole(column.arch.platform));
+    Cell blank = blankCell(column.lane, toolchain, withLibrary);
+    blank.work = column.work;
+    blank.id.arch = (column.work == Work::Launch ? launchPrefix : "") + column.arch.name;
+    std::vector<Cell> cells(kernelRows.size(), blank);
+    std::vector<Kernel> stale;
+    std::vector<Cell *> staleCells;
+    for (auto [cell, row] : llvm::zip(cells, kernelRows)) {
+      cell.id.name = row.kernel.name();
+      cell.key = shortDigest(cell.content + cell.id.arch + cell.id.name);
+      if (answerWithoutRunning(cell, toolchain, row.callsLibrary ? withLibrary : plain))
+        continue;
+      stale.push_back(row.kernel);
+      staleCells.push_back(&cell);
+    }
+    if (!stale.empty()) {
+      progress::note(blank.label + ", " + blank.id.arch + ": " + counted(stale.size(), "kernel"));
+      std::vector<Outcome> outcomes = TRY(firstRuns(column, stale));
+      TRY(forEachIndex(stale.size(), session.settings.jobs, [&](size_t index) -> Error {
+        Cell &cell = *staleCells[index];
+        TRY(settle(cell, outcomes[index], expectationOf(cell), [&] {
+          return replay(session, column.jobFor({stale[index]}), toolchain, {Freshness::Fresh});
+        }));
+        cell.reusable &= column.work != Work::Launch;
+        return Error::success();
+      }));
+    }
+    into.cells = std::move(cells);
+    return Error::success();
+  }
+
+  /// The lane's toolchain, paired with what else the job takes. Empty where it has no part in it.
+  std::string nameForCase(const Lane &lane, const Case &subject, const Roles &needs) {
+    const Toolchain &toolchain = lane.toolchain;
+    for (const Release &release : toolchain.releases)
+      if (completeName(session, release.name(), needs, {}).empty())
+        return "";
+    std::string release = releaseName(toolchain);
+    std::string name = completeName(session, release, needs, subject.failure.toolchains);
+    return name.replace(name.find(release), release.size(), toolchain.name);
+  }
+
+  Error runCase(const Lane &lane, const std::string &name, Results &into) {
+    const Case &subject = rows.cases.at(name);
+    const Job &job = *subject.job;
+    Roles needs = needsOf(job);
+    std::string paired = nameForCase(lane, subject, needs), why;
+    // A saved case may be a stranger's, so its code runs only on a GPU that was named for it.
+    if (paired.empty() || (runsCode(job) && (config.gpu == anyGpu || config.gpu == noGpu)))
+      return Error::success();
+    Toolchain toolchain =
+        TRY(obtainIfAvailable(session, paired, needs, why)).value_or(lane.toolchain);
+    Cell cell = blankCell(lane, toolchain, needs);
+    cell.work = Work::Case;
+    cell.id = {name, llvm::join(subject.failure.archs, ","), lane.name};
+    Limits limits = limitsFor(session, subject);
+    std::string input = printJson(toJson(job)) + printJson(toJson(subject.signature));
+    for (const auto &[file, contents] : job.files)
+      input += digest(file) + digest(contents);
+    cell.key = shortDigest(cell.content + name + input);
+    if (!answerWithoutRunning(cell, toolchain, needs)) {
+      progress::note(cell.label + ": " + name);
+      Expectation expected = expectationOf(cell);
+      expected.saved = subject.signature;
+      expected.quotesSource = subject.origin == Origin::Exact;
+      TRY(settle(cell, TRY(replay(session, job, toolchain, {Freshness::Cached, limits})), expected,
+                 [&] { return replay(session, job, toolchain, {Freshness::Fresh, limits}); }));
+      cell.reusable &= !runsCode(job);
+    }
+    into.cells = {cell};
+    return Error::success();
+  }
+
+  Session &session;
+  const Config &config;
+  const Rows &rows;
+  const Ledger &ledger;
+  const std::string own = ownContent();
+  std::vector<KernelRow> kernelRows;
+  Strings caseNames;
+  llvm::StringMap<const CellRecord *> reusable;
+  std::vector<Task> tasks;
+};
+
+} // namespace
+
+Expected<Results> measure(Session &session, const Config &config, const Rows &rows,
+                          const Ledger &ledger, Shard shard) {
+  return Measurer(session, config, rows, ledger, shard).run();
+}
+
+} // namespace gpurepro::nightly

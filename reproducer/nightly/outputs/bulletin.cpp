@@ -1,0 +1,140 @@
+#include "reproducer/nightly/outputs/bulletin.h"
+
+#include "backends/support/json.h"
+#include "backends/support/regex.h"
+#include "kernels/catalog/catalog.h"
+#include "reproducer/case/storage.h"
+#include "reproducer/report/scrub.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+#include <ctime>
+
+namespace gpurepro::nightly {
+namespace {
+
+constexpr size_t maxMessageBytes = 400, maxDiagnosticBytes = 6000;
+
+std::string evidenceOfNames(const Night &night, const Ledger &ledger) {
+  std::set<std::string> texts;
+  for (const Finding &finding : night.findings) {
+    if (finding.failure)
+      texts.insert(ledger.failures.at(finding.failure).evidence.output);
+    if (!isReleaseName(finding.cell.place))
+      texts.insert(finding.cell.place);
+  }
+  return llvm::join(texts, "\n");
+}
+
+/// Scrubs each distinct text once, as ten thousand cells share a few dozen.
+class Cleaner {
+public:
+  explicit Cleaner(StringRef evidence) : scrubber(evidence) {}
+
+  const std::string &operator()(StringRef text) {
+    auto [entry, isNew] = cleaned.try_emplace(text);
+    if (isNew)
+      entry->second = jsonText(printable(scrubber.scrub(text))).getAsString()->str();
+    return entry->second;
+  }
+
+private:
+  Scrubber scrubber;
+  llvm::StringMap<std::string> cleaned;
+};
+
+ShownFailure showFailure(const Settings &settings, const FailureRecord &record, Cleaner &clean) {
+  const auto &[evidence, spells, dossier] = record;
+  std::string message = evidence.signature().message;
+  ShownFailure shown = {
+      .message =
+          abbreviate(clean(message.empty() ? evidence.status.text() : message), maxMessageBytes),
+      .spells = spells,
+      .trouble = clean(dossier.trouble)};
+  bool withheld = evidence.quotesSource && !settings.includeSource;
+  shown.diagnostic =
+      abbreviate(clean(withheld ? message : StringRef(evidence.output).trim()), maxDiagnosticBytes);
+  for (const Sample &run : dossier.timeline)
+    shown.timeline.emplace_back(clean(run.toolchain), run.verdict);
+  for (const Boundary &boundary : dossier.boundaries)
+    shown.boundaries.push_back(clean(describe(boundary)));
+  for (const Workaround &workaround : dossier.workarounds)
+    shown.workarounds.push_back(
+        clean(workaround.change + " (verified on " + workaround.verifiedOn + ")"));
+  if (Path bundle = Path(dossier.folder) / bundleFile; dossier.bundled && isFile(bundle)) {
+    shown.bundle = bundle;
+    shown.bundleLink = clean(bundle.lexically_relative(settings.outputFolder).string());
+  }
+  return shown;
+}
+
+} // namespace
+
+std::string ShownCell::place() const {
+  return name + ", " + (arch.empty() ? "" : arch + ", ") + toolchain;
+}
+
+Bulletin::Bulletin(const Settings &settings, const Night &night, const Ledger &ledger)
+    : nights(ledger.nights) {
+  Cleaner clean(evidenceOfNames(night, ledger));
+  llvm::StringMap<std::string> ops;
+  for (const kernels::Kernel &kernel : kernels::catalog())
+    ops[kernel.name()] = kernel.op->name;
+  for (const auto &[cell, status, failure, goodRelease] : night.findings) {
+    bool isKernel = cell.work == Work::Compile || cell.work == Work::Launch;
+    std::string name = isKernel ? cell.id.name : clean(cell.id.name);
+    cells.push_back({name, clean(cell.id.arch), clean(cell.label),
+                     isKernel && ops.contains(name) ? ops[name] : name, cell.work, status, failure,
+                     clean(cell.reason)});
+  }
+  std::map<FailureId, std::vector<const ShownCell *>> members;
+  for (const ShownCell &cell : cells)
+    if (cell.failure)
+      members[cell.failure].push_back(&cell);
+  for (auto &[id, own] : members) {
+    ShownFailure &shown =
+        failures.emplace_back(showFailure(settings, ledger.failures.at(id), clean));
+    std::ranges::stable_sort(own, std::greater(), &ShownCell::status);
+    shown.id = id;
+    shown.status = own.front()->status;
+    shown.cells = std::move(own);
+  }
+  // A fix is a change, and a known failure is none.
+  std::ranges::stable_sort(failures, std::greater(), [](const ShownFailure &failure) {
+    return std::tuple(failure.status != Status::Known, failure.status, failure.cells.size());
+  });
+  for (const Loss &loss : night.losses)
+    losses.push_back({clean(loss.what), clean(loss.why)});
+}
+
+std::string Bulletin::headline() const {
+  size_t fresh = llvm::count_if(failures, [](auto &one) { return one.status == Status::New; });
+  if (fresh)
+    return counted(fresh, "new failure");
+  if (!losses.empty())
+    return "Incomplete: lost " + losses.front().what + (losses.size() > 1 ? " and more" : "");
+  if (uint64_t fixed = tonight().count(Status::Fixed))
+    return counted(fixed, "cell") + " fixed";
+  return nights.rbegin()->first == 1 ? "Baseline recorded" : "No new failure";
+}
+
+std::string escaped(StringRef text) {
+  static const LazyRE2 notInXml = {R"([\x{FFFE}\x{FFFF}])"};
+  std::string html;
+  llvm::raw_string_ostream out(html);
+  llvm::printHTMLEscaped(*jsonText(text).getAsString(), out);
+  RE2::GlobalReplace(&html, *notInXml, "\uFFFD");
+  return html;
+}
+
+std::string dateOf(const NightRecord &night) {
+  std::time_t time = night.time;
+  std::tm parts = {};
+  std::array<char, 32> date = {};
+  ::gmtime_r(&time, &parts);
+  std::strftime(date.data(), date.size(), "%F", &parts);
+  return date.data();
+}
+
+} // namespace gpurepro::nightly

@@ -1,0 +1,49 @@
+#include "reproducer/nightly/outputs/bulletin.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpurepro::nightly {
+
+Error claimOutputs(const Path &folder) {
+  for (std::string name : {junitFile, summaryFile, pageFile}) {
+    Path file = folder / name;
+    if (isFolder(file) ||
+        !StringRef(readFileIfAny(file).value_or(reportMark)).take_front(200).contains(reportMark))
+      return badInput(file.string() + " is not the nightly job's, and would be replaced",
+                      "name another folder with -o");
+    // What a killed run was writing.
+    for (const Path &other : listFolder(folder))
+      if (other.extension() == ".partial" && other.stem().stem() == name)
+        removeTree(other);
+  }
+  return makeFolder(folder);
+}
+
+Error writeOutputs(const Settings &settings, const Night &night, const Ledger &ledger) {
+  Bulletin bulletin(settings, night, ledger);
+  TRY(writeFile(settings.outputFolder / pageFile, pageText(bulletin)));
+  TRY(writeFile(settings.outputFolder / summaryFile, summaryText(bulletin)));
+  return writeFile(settings.outputFolder / junitFile, junitText(bulletin));
+}
+
+std::string tallyLine(const NightRecord &night) {
+  Strings parts;
+  for (Status status : {Status::New, Status::Fixed, Status::Known, Status::Flaky, Status::Lost,
+                        Status::Skipped, Status::Pass})
+    if (night.count(status) || status == Status::New)
+      parts.push_back(std::to_string(night.count(status)) + " " + spell(status));
+  return llvm::join(parts, ", ") + "; " + counted(night.cells, "cell") + ", " +
+         std::to_string(night.cached) + " unchanged";
+}
+
+std::string describe(const Boundary &boundary) {
+  std::string text = boundary.change == Change::Regression
+                         ? "passes on " + boundary.good + ", fails on " + boundary.bad
+                         : "fails on " + boundary.bad + ", passes again on " + boundary.good;
+  return boundary.between.empty()
+             ? text
+             : text + " (" + llvm::join(boundary.between, ", ") + " could not tell)";
+}
+
+} // namespace gpurepro::nightly

@@ -1,0 +1,35 @@
+#include "reproducer/nightly/results.h"
+
+namespace gpurepro::nightly {
+
+Evidence Evidence::of(const Outcome &outcome, bool quotesSource) {
+  Diagnosis diagnosis = diagnose(outcome);
+  Evidence evidence = {outcome.status, diagnosis.root.stage, outcome.output, {}, quotesSource};
+  constexpr size_t keptBytes = 16 << 10;
+  if (outcome.output.size() <= keptBytes)
+    return evidence;
+  // Pages of warnings may come before the root.
+  std::vector<StringRef> lines = splitLines(outcome.output);
+  size_t root =
+      lines[std::min(diagnosis.lineIndex, lines.size() - 1)].data() - outcome.output.data();
+  size_t start = root < keptBytes / 2 ? 0 : root;
+  evidence.output = abbreviate(StringRef(outcome.output).substr(start), keptBytes);
+  return evidence;
+}
+
+Signature Evidence::signature() const {
+  return logged ? *logged
+                : diagnose(Outcome{.status = status, .stage = stage, .output = output}).root;
+}
+
+Error surviveAsLoss(Error error, const std::string &what, std::vector<Loss> &losses) {
+  if (!error)
+    return error;
+  Problem problem = toProblem(std::move(error));
+  if (problem.kind == ProblemKind::Interrupted)
+    return raise(problem);
+  losses.push_back({what, problem.text()});
+  return Error::success();
+}
+
+} // namespace gpurepro::nightly

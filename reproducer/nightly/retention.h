@@ -1,0 +1,22 @@
+// What keeps the history, the cases and the cache from growing for ever.
+#pragma once
+
+#include "reproducer/nightly/ledger.h"
+
+namespace gpurepro::nightly {
+
+/// A digest of all that a case's folder holds.
+std::string sealOf(const Path &folder);
+
+/// Deletes a case that the nightly job wrote, and forgets its folder. It stays on disk if anything
+/// in it has changed since, or if it is among `userCases`.
+void discardCase(Dossier &dossier, const std::vector<Path> &userCases);
+
+/// Forgets all but the last `keepNights` nights, and the cells and failures not seen in those.
+/// Returns the dossiers that went with them.
+std::vector<Dossier> forgetOldNights(Ledger &ledger, int64_t keepNights);
+
+/// Removes the cached outcomes and digests that are older than two weeks.
+void trimCache(const Path &cache);
+
+} // namespace gpurepro::nightly

@@ -1,0 +1,98 @@
+#include "reproducer/nightly/settle.h"
+
+#include "backends/support/clock.h"
+#include "backends/support/regex.h"
+
+#include <csignal>
+
+namespace gpurepro::nightly {
+namespace {
+
+Verdict verdictOf(const Outcome &outcome, const Expectation &expected) {
+  return judge(outcome, expected.saved.value_or(Signature()));
+}
+
+/// A time-out or a kill says more about the machine that night than about the cell.
+bool isRepeatable(const Outcome &outcome, const Signature &signature) {
+  return signature.kind != FailureKind::Hang && signature.kind != FailureKind::OutOfMemory &&
+         outcome.status.shellCode() != 128 + SIGKILL;
+}
+
+void setFlaky(Cell &cell) {
+  cell.result = Result::Flaky;
+  cell.reusable = false;
+}
+
+Error settleFailure(Cell &cell, const Outcome &first, const Expectation &expected,
+                    RunAgain runAgain) {
+  constexpr unsigned runsOfACrash = 4, runsOfOthers = 2;
+  cell.evidence = Evidence::of(first, expected.quotesSource);
+  Signature signature = cell.evidence->signature();
+  cell.result = Result::Fail;
+  cell.reusable = isRepeatable(first, signature);
+  if (expected.wasFlaky && expected.sameKey) {
+    setFlaky(cell);
+    return Error::success();
+  }
+  if (expected.failing && sameFailure(*expected.failing, signature))
+    return Error::success();
+  unsigned wanted = signature.kind == FailureKind::Crash ? runsOfACrash : runsOfOthers;
+  for (unsigned runs = 1; runs < wanted && cell.result == Result::Fail; ++runs)
+    if (TRY(runAgain()).passed())
+      setFlaky(cell);
+  return Error::success();
+}
+
+Error settlePass(Cell &cell, const Outcome &first, const Expectation &expected, RunAgain runAgain) {
+  constexpr double secondsAfterFlaking = 30, secondsAfterACrash = 2;
+  auto crashes = [](const std::optional<Signature> &signature) {
+    return signature && signature->kind == FailureKind::Crash;
+  };
+  cell.result = Result::Pass;
+  cell.reusable = true;
+  if (!expected.wasFlaky && !crashes(expected.failing) && !crashes(expected.saved))
+    return Error::success();
+  double allowed = expected.wasFlaky ? secondsAfterFlaking : secondsAfterACrash;
+  Stopwatch repeating;
+  unsigned runs = 1;
+  for (; runs < runsToTrustAPass && repeating.seconds() + first.seconds < allowed; ++runs)
+    if (Outcome next = TRY(runAgain()); !next.status.ok()) {
+      cell.evidence = Evidence::of(next, expected.quotesSource);
+      setFlaky(cell);
+      return Error::success();
+    }
+  if (runs < runsToTrustAPass && expected.wasFlaky && expected.sameKey)
+    setFlaky(cell);
+  return Error::success();
+}
+
+} // namespace
+
+bool refusesArchitecture(const Outcome &outcome) {
+  static const LazyRE2 refusal = {"(?i)gpu[ -](?:architecture|name)|invalid target ID"};
+  return !outcome.status.ok() && judge(outcome, {}) == Verdict::Unavailable &&
+         occurs(outcome.output, *refusal);
+}
+
+Error settle(Cell &cell, Outcome first, const Expectation &expected, RunAgain runAgain) {
+  if (first.cached && expected.wasFlaky)
+    first = TRY(runAgain());
+  Verdict verdict = verdictOf(first, expected);
+  if (verdict == Verdict::Pass)
+    return settlePass(cell, first, expected, runAgain);
+  if (verdict != Verdict::Unavailable)
+    return settleFailure(cell, first, expected, runAgain);
+  cell.result = Result::Unavailable;
+  // With no program run, it was the machine that failed, and that may be over by tomorrow.
+  cell.reusable = !first.ran.empty();
+  cell.reason = !first.unavailable.empty() ? first.unavailable
+                : first.status.ok()        ? "the toolchain does not know " + cell.id.arch
+                                           : diagnose(first).root.message;
+  if (refusesArchitecture(first)) {
+    cell.result = Result::Refused;
+    cell.evidence = Evidence::of(first, expected.quotesSource);
+  }
+  return Error::success();
+}
+
+} // namespace gpurepro::nightly

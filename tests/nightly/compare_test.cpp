@@ -1,0 +1,227 @@
+// What a night's results mean, and what is remembered of them.
+#include "reproducer/nightly/database.h"
+#include "reproducer/nightly/history.h"
+#include "reproducer/nightly/retention.h"
+#include "reproducer/nightly/settle.h"
+#include "tests/nightly/support.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <csignal>
+#include <random>
+
+namespace gpurepro::nightly {
+namespace {
+
+using namespace test;
+using ::testing::HasSubstr;
+
+Cell with(Cell cell, Result result) {
+  cell.result = result;
+  return cell;
+}
+
+Cell renamed(Cell cell, const std::string &lane) {
+  cell.id.lane = lane;
+  return cell;
+}
+
+/// Every night goes through the file.
+class NightlyHistory : public FolderTest {
+protected:
+  enum class Reports { Written, Unwritten };
+
+  /// The statuses, oldest toolchain first.
+  std::string night(std::vector<Cell> cells, Reports reports = Reports::Written) {
+    const Ledger before = must(loadHistory(file));
+    ledger = before;
+    last = compare(ledger, config, {std::move(cells)}, 0);
+    for (auto &[id, failure] : ledger.failures)
+      failure.dossier.bundled |= reports == Reports::Written;
+    forgetOldNights(ledger, config.keepNights);
+    closeReported(ledger);
+    must(saveHistory(file, before, ledger));
+    Strings statuses;
+    for (const Finding &finding : last.findings)
+      statuses.push_back(spell(finding.status));
+    return llvm::join(statuses, " ");
+  }
+
+  std::string refusal() const { return toProblem(loadHistory(file).takeError()).text(); }
+
+  Path file = path("history.db");
+  Config config;
+  Ledger ledger;
+  Night last;
+  Cell old = cellOn("cuda@12.9");
+};
+
+TEST_F(NightlyHistory, TheFirstNightIsTheBaseline) {
+  EXPECT_EQ(night({}), "") << "a night that told nothing is not it";
+  EXPECT_EQ(night({old, cellOn("cuda@13.0", "A")}), "pass known");
+}
+
+TEST_F(NightlyHistory, ACellIsNewThenKnownThenFixed) {
+  night({old});
+  EXPECT_EQ(night({cellOn("cuda@12.9", "A")}), "new");
+  EXPECT_EQ(night({cellOn("cuda@12.9", "A")}), "known");
+  EXPECT_EQ(night({cellOn("cuda@12.9", "B")}), "new") << "another Signature";
+  EXPECT_EQ(night({old}), "fixed");
+  EXPECT_EQ(night({old}), "pass");
+  EXPECT_EQ(night({cellOn("cuda@12.9", "A")}, Reports::Unwritten), "new");
+  EXPECT_FALSE(ledger.failures.at(last.findings[0].failure).dossier.bundled)
+      << "a failure that comes back is bisected again";
+}
+
+TEST_F(NightlyHistory, PathsInAMessageDoNotMakeAnotherFailure) {
+  night({cellOn("cuda@12.9", "Bad file /tmp/one/a.ptx")});
+  EXPECT_EQ(night({cellOn("cuda@12.9", "Bad file /tmp/two/b.ptx")}), "known");
+}
+
+TEST_F(NightlyHistory, ACellStaysNewUntilItsReportIsWritten) {
+  night({old});
+  EXPECT_EQ(night({cellOn("cuda@12.9", "A")}, Reports::Unwritten), "new");
+  EXPECT_EQ(night({cellOn("cuda@12.9", "A")}), "new");
+  EXPECT_EQ(night({cellOn("cuda@12.9", "A")}), "known");
+}
+
+TEST_F(NightlyHistory, ANewToolchainIsJudgedByItsPredecessor) {
+  night({old});
+  EXPECT_EQ(night({cellOn("llvm@22", "A"), cellOn("cuda@13.1", "A"), cellOn("cuda@13.0", "A"), old,
+                   cellOn("cuda@12.10"), cellOn("cuda@12.0", "A")}),
+            "known pass pass new known known");
+}
+
+TEST_F(NightlyHistory, APredecessorMayHaveLeftTheConfiguration) {
+  night({old});
+  EXPECT_EQ(night({cellOn("cuda@13.0", "A")}), "new");
+}
+
+TEST_F(NightlyHistory, ANewRowOnOldToolchainsIsItsOwnBaseline) {
+  night({old, cellOn("cuda@13.0")});
+  EXPECT_EQ(night({cellOn("cuda@12.9", "", "added"), cellOn("cuda@13.0", "A", "added")}),
+            "pass known");
+}
+
+TEST_F(NightlyHistory, ARowThatMissedAToolchainsFirstNightStillMeetsItAsNew) {
+  night({old, cellOn("cuda@12.9", "", "late")});
+  night({old, cellOn("cuda@13.0")});
+  EXPECT_EQ(night({cellOn("cuda@12.9", "", "late"), cellOn("cuda@13.0", "A", "late")}), "pass new");
+}
+
+TEST_F(NightlyHistory, AToolchainIsKnownByItsContentsUnderAnyName) {
+  night({old, renamed(cellOn("cuda@13.0", "A"), "./toolkit")});
+  EXPECT_EQ(night({old, renamed(cellOn("cuda@13.0", "A"), "cuda@latest")}), "pass known");
+  EXPECT_EQ(night({old, renamed(cellOn("cuda@13.1"), "cuda@latest")}), "pass fixed");
+}
+
+TEST_F(NightlyHistory, AnInconclusiveNightChangesNothing) {
+  night({old});
+  EXPECT_EQ(night({with(old, Result::Unavailable)}), "lost");
+  EXPECT_EQ(last.losses.size(), 1);
+  EXPECT_EQ(night({with(cellOn("cuda@12.9", "A"), Result::Flaky)}), "flaky");
+  EXPECT_EQ(night({cellOn("cuda@12.9", "A")}), "new");
+  EXPECT_EQ(night({with(old, Result::Unavailable)}), "lost");
+  EXPECT_EQ(night({cellOn("cuda@12.9", "A")}), "known");
+}
+
+TEST_F(NightlyHistory, AnUnknownArchitectureIsAFailureOnlyAfterAReleaseThatKnewIt) {
+  auto refused = [](const char *lane) {
+    return with(cellOn(lane, "No such GPU"), Result::Refused);
+  };
+  EXPECT_EQ(night({refused("cuda@12.0"), old}), "skipped pass");
+  EXPECT_EQ(night({refused("cuda@12.0"), old, refused("cuda@13.0")}), "skipped pass new");
+}
+
+TEST_F(NightlyHistory, AGpuOrAReleaseOfARangeThatHasGoneIsALoss) {
+  config = {.toolchains = {"cuda@12.8.."}, .kernels = {"less_f32_i1"}};
+  Cell launch = old;
+  launch.work = Work::Launch;
+  launch.id.arch = "gpu:sm_86";
+  night({old, launch, cellOn("cuda@13.0")});
+  night({old});
+  ASSERT_EQ(last.losses.size(), 2);
+  EXPECT_EQ(last.losses[0].what + " " + last.losses[1].what, "GPU cuda@13.0");
+}
+
+TEST_F(NightlyHistory, RetentionBoundsTheFile) {
+  config.keepNights = 5;
+  uintmax_t early = 0;
+  for (int number = 10; number < 70; ++number) {
+    night({cellOn("cuda@13." + std::to_string(number),
+                  std::string(2000, 'a' + number % 26) + std::to_string(number))});
+    early = number == 25 ? std::filesystem::file_size(file) : early;
+  }
+  Ledger kept = must(loadHistory(file));
+  EXPECT_EQ(kept.nights.size(), 5);
+  EXPECT_EQ(kept.cells.size(), 6);
+  EXPECT_EQ(kept.failures.size(), 6);
+  EXPECT_LE(std::filesystem::file_size(file), early + 8192);
+}
+
+TEST_F(NightlyHistory, WhatIsSavedIsWhatIsLoaded) {
+  std::mt19937 random(8); // NOLINT(bugprone-random-generator-seed): the test is repeatable.
+  for (int number = 0; number < 25; ++number) {
+    std::vector<Cell> cells;
+    for (const char *lane : {"cuda@12.9", "cuda@13.0", "llvm@22"})
+      for (const char *name : {"a", "it's \"b\"", "é"})
+        if (auto result = static_cast<Result>(random() % 6); result <= Result::Unavailable)
+          cells.push_back(with(cellOn(lane,
+                                      result == Result::Pass ? ""
+                                      : random() % 2         ? "A"
+                                                             : "B",
+                                      name),
+                               result));
+    night(cells, random() % 2 ? Reports::Written : Reports::Unwritten);
+    Ledger loaded = must(loadHistory(file));
+    ASSERT_TRUE(loaded.cells == ledger.cells);
+    for (const auto &[id, failure] : ledger.failures)
+      ASSERT_EQ(printJson(toJson(loaded.failures.at(id))), printJson(toJson(failure)));
+  }
+}
+
+TEST_F(NightlyHistory, OtherFilesAreRefused) {
+  night({old});
+  must(must(Database::open(file)).run("PRAGMA user_version = 99"));
+  EXPECT_THAT(refusal(), HasSubstr("schema version 99"));
+  must(must(Database::open(file)).run("PRAGMA application_id = 0"));
+  EXPECT_THAT(refusal(), HasSubstr("is not a gpurepro history"));
+  write("history.db", std::string(4096, 'x'));
+  EXPECT_THAT(refusal(), HasSubstr("not a database"));
+}
+
+/// `runs` has a letter for each: p passes, e gives an error, c crashes, t times out.
+std::string settled(StringRef runs, const Expectation &expected = {}) {
+  auto next = [&]() -> Expected<Outcome> {
+    if (runs.empty())
+      return failed("one run too many");
+    char run = runs.front();
+    runs = runs.drop_front();
+    return Outcome{.status = run == 'c'   ? ExitStatus{Ending::Signalled, SIGSEGV}
+                             : run == 't' ? ExitStatus{Ending::TimedOut}
+                                          : ExitStatus{Ending::Exited, run == 'e'},
+                   .output = run == 'e' ? "ptxas fatal   : A\n" : ""};
+  };
+  Cell cell;
+  must(settle(cell, must(next()), expected, next));
+  return spell(cell.result) + (cell.reusable ? "" : ", again tomorrow") + runs.str();
+}
+
+TEST(NightlySettling, AFailureIsConfirmed) {
+  EXPECT_EQ(settled("p"), "pass");
+  EXPECT_EQ(settled("ee"), "fail");
+  EXPECT_EQ(settled("cccc"), "fail");
+  EXPECT_EQ(settled("ep"), "flaky, again tomorrow");
+  EXPECT_EQ(settled("cccp"), "flaky, again tomorrow");
+  EXPECT_EQ(settled("tt"), "fail, again tomorrow");
+}
+
+TEST(NightlySettling, OnePassDoesNotClearACrash) {
+  Expectation crashed = {.failing = Signature{.kind = FailureKind::Crash}};
+  EXPECT_EQ(settled("pppppc", crashed), "flaky, again tomorrow");
+  EXPECT_EQ(settled(std::string(runsToTrustAPass, 'p'), crashed), "pass");
+  EXPECT_EQ(settled("c", {.wasFlaky = true, .sameKey = true}), "flaky, again tomorrow");
+}
+
+} // namespace
+} // namespace gpurepro::nightly
