@@ -4,6 +4,8 @@
 
 #include "llvm/ADT/ArrayRef.h"
 
+#include <csignal>
+
 namespace gpurepro {
 namespace {
 
@@ -46,6 +48,12 @@ bool sameStage(Stage left, Stage right, bool hasMessage) {
          (hasMessage && ((frontEnd(left) && frontEnd(right)) || (backEnd(left) && backEnd(right))));
 }
 
+/// Which of the two a wild pointer raises depends on where it happens to point.
+bool sameSignal(int left, int right) {
+  auto badAccess = [](int signal) { return signal == SIGSEGV || signal == SIGBUS; };
+  return left == right || (badAccess(left) && badAccess(right));
+}
+
 /// LLVM 19 and later quote "sroa<modify-cfg>" where older ones had no such line or parameters.
 StringRef passName(StringRef pass) { return pass.split('<').first; }
 
@@ -74,7 +82,7 @@ bool sameFailure(const Signature &wanted, const Signature &seen) {
   if (!wanted.bare)
     return wanted.message == seen.message ||
            comparableMessage(wanted.message) == comparableMessage(seen.message);
-  if (wanted.signal && seen.signal && wanted.signal != seen.signal)
+  if (wanted.signal && seen.signal && !sameSignal(*wanted.signal, *seen.signal))
     return false;
   if (!wanted.pass.empty() && !seen.pass.empty())
     return passName(wanted.pass) == passName(seen.pass);

@@ -174,26 +174,41 @@ bool isRemovable(StringRef line) {
   return occurs(line, *instruction) && !line.contains("invoke ") && !line.contains("pad ");
 }
 
-/// The users of a removed instruction get `undef`.
-std::string withoutInstructions(StringRef function, llvm::function_ref<bool()> drops) {
+/// What the users of a removed instruction get.
+using StandIn = std::string (*)(StringRef line);
+
+std::string undefined(StringRef) { return "undef"; }
+
+std::string firstOperand(StringRef line) {
+  static const LazyRE2 arithmetic = {
+      R"(= (?:f?(?:add|sub|mul)|[suf](?:div|rem)|and|or|xor|shl|[al]shr) [^%]*(%[-\w.$]+), )"};
+  std::string operand = firstGroup(line, *arithmetic);
+  return operand.empty() ? "undef" : operand;
+}
+
+std::string withoutInstructions(StringRef function, StandIn standIn,
+                                llvm::function_ref<bool()> drops) {
   std::string kept;
-  llvm::StringSet<> removed;
+  llvm::StringMap<std::string> removed;
   for (StringRef line : splitLines(function)) {
-    if (!isRemovable(line) || !drops())
+    if (!isRemovable(line) || !drops()) {
       kept += line.str() + "\n";
-    else if (line.ltrim().starts_with("%"))
-      removed.insert(firstName(line));
+    } else if (line.ltrim().starts_with("%")) {
+      std::string other = standIn(line);
+      std::string resolved = removed.contains(other) ? removed.at(other) : other;
+      removed[firstName(line)] = resolved;
+    }
   }
   std::string text;
   const char *done = kept.data();
   visitNames(kept, [&](StringRef name) {
     if (removed.contains(name))
-      text.append(std::exchange(done, name.end()), name.begin()).append("undef");
+      text.append(std::exchange(done, name.end()), name.begin()).append(removed.at(name));
   });
   return text + done;
 }
 
-Expected<Menu> offerInstructions(const Job &job) {
+Expected<Menu> offerInstructions(StandIn standIn, const Job &job) {
   std::string named = withNames(textOf(job));
   return Menu{static_cast<size_t>(llvm::count_if(splitLines(named), isRemovable)),
               [=](const Choice &chosen) -> Candidate {
@@ -201,7 +216,7 @@ Expected<Menu> offerInstructions(const Job &job) {
                 size_t index = 0;
                 for (StringRef item : itemsOf(named))
                   text += withoutInstructions(
-                      item, [&] { return std::ranges::binary_search(chosen, index++); });
+                      item, standIn, [&] { return std::ranges::binary_search(chosen, index++); });
                 return withText(job, job.source, cut(text, {}));
               }};
 }
@@ -220,7 +235,8 @@ Passes irPasses() {
   return {keepingOneSlice({Order::Chunks, offerBodies}),
           {Order::Chunks, offerBodies},
           {Order::Chunks, offerDecorations},
-          {Order::Chunks, offerInstructions}};
+          {Order::Chunks, std::bind_front(offerInstructions, undefined)},
+          {Order::Chunks, std::bind_front(offerInstructions, firstOperand)}};
 }
 
 } // namespace gpurepro::reducer
