@@ -216,10 +216,11 @@ private:
   /// No entry of the configuration names a range's release or a GPU that was simply found, so only
   /// the history can tell that one has gone.
   void markAbsent(Night &night) {
-    std::set<std::string> lanes;
+    std::set<std::string> lanes, releases;
     bool launched = false;
     for (const Finding &finding : night.findings) {
       lanes.insert(finding.cell.id.lane);
+      releases.insert(finding.cell.release);
       launched |= finding.cell.work == Work::Launch;
     }
     bool explained = !night.losses.empty();
@@ -230,7 +231,7 @@ private:
       bool absent = !present.contains(&record);
       if (absent && record.absentSince == 0) {
         record.absentSince = tonight;
-        if (!lanes.contains(id.lane))
+        if (id.lane == record.release && !releases.contains(record.release))
           absentLanes.insert(id.lane);
         if (id.arch.starts_with(launchPrefix) && !launched && !explained && config.gpu == anyGpu &&
             !config.kernels.empty() && lanes.contains(id.lane))

@@ -31,6 +31,17 @@ std::string withFoldersLocated(const Config &config, StringRef name) {
   return llvm::join(parts, "+");
 }
 
+/// Where nothing can be fetched, a range that lacks its newest release would pass unnoticed.
+std::string whyIncomplete(Session &session, const std::string &entry, const Strings &names) {
+  std::optional<ReleaseRange> range = ReleaseRange::parse(entry);
+  if (names.empty())
+    return "no release in this range is installed or can be fetched";
+  if (!range || !range->last || range->last->covers(*Release::parse(names.back())))
+    return "";
+  std::string why = session.toolchains.whyNoDownloads(range->last->family);
+  return why.empty() ? "" : range->last->name() + " is not installed, and " + why;
+}
+
 } // namespace
 
 std::optional<ReleaseRange> ReleaseRange::parse(StringRef entry) {
@@ -72,8 +83,8 @@ Expected<std::vector<Lane>> resolveLanes(Session &session, const Config &config,
   std::vector<Lane> lanes;
   for (const std::string &entry : config.toolchains) {
     Strings names = expand(session, entry, needs);
-    if (names.empty())
-      losses.push_back({entry, "no release in this range is installed or can be fetched"});
+    if (std::string why = whyIncomplete(session, entry, names); !why.empty())
+      losses.push_back({entry, why});
     for (const std::string &name : names) {
       std::string why, located = withFoldersLocated(config, name);
       std::optional<Toolchain> found = TRY(obtainIfAvailable(session, located, needs, why));

@@ -91,7 +91,7 @@ Expected<Concluded> runNight(const Request &request, Source source) {
   Ledger ledger = before;
   Night night = compare(ledger, config, std::move(results), std::time(nullptr));
   TRY(triage(settings, config.budget, rows, night, ledger));
-  std::vector<Dossier> forgotten = forgetOldNights(ledger, config.keepNights);
+  std::vector<Dossier> forgotten = forgetOldNights(ledger, night, config.keepNights);
   TRY(checkInterrupt());
   TRY(writeOutputs(settings, night, ledger));
   closeReported(ledger);

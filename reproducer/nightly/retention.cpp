@@ -25,8 +25,8 @@ void discardCase(Dossier &dossier, const std::vector<Path> &userCases) {
   fs::remove(folder.parent_path(), notEmpty);
 }
 
-std::vector<Dossier> forgetOldNights(Ledger &ledger, int64_t keepNights) {
-  NightNumber oldest = ledger.nights.rbegin()->first - keepNights + 1;
+std::vector<Dossier> forgetOldNights(Ledger &ledger, const Night &tonight, int64_t keepNights) {
+  NightNumber oldest = tonight.number - keepNights + 1;
   ledger.nights.erase(ledger.nights.begin(), ledger.nights.lower_bound(oldest));
   std::erase_if(ledger.cells, [&](const auto &cell) {
     return cell.second.absentSince && cell.second.absentSince < oldest;
@@ -34,6 +34,9 @@ std::vector<Dossier> forgetOldNights(Ledger &ledger, int64_t keepNights) {
   std::set<FailureId> inUse;
   for (const auto &[id, cell] : ledger.cells)
     inUse.insert({cell.seen, cell.failure});
+  // One that was fixed tonight is still to be told of.
+  for (const Finding &finding : tonight.findings)
+    inUse.insert(finding.failure);
   std::vector<Dossier> forgotten;
   for (auto entry = ledger.failures.begin(); entry != ledger.failures.end();) {
     auto &[id, failure] = *entry;

@@ -1,7 +1,7 @@
 // What keeps the history, the cases and the cache from growing for ever.
 #pragma once
 
-#include "reproducer/nightly/ledger.h"
+#include "reproducer/nightly/compare.h"
 
 namespace gpurepro::nightly {
 
@@ -14,7 +14,7 @@ void discardCase(Dossier &dossier, const std::vector<Path> &userCases);
 
 /// Forgets all but the last `keepNights` nights, and the cells and failures not seen in those.
 /// Returns the dossiers that went with them.
-std::vector<Dossier> forgetOldNights(Ledger &ledger, int64_t keepNights);
+std::vector<Dossier> forgetOldNights(Ledger &ledger, const Night &tonight, int64_t keepNights);
 
 /// Removes the cached outcomes and digests that are older than two weeks.
 void trimCache(const Path &cache);

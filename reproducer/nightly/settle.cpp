@@ -3,13 +3,19 @@
 #include "backends/support/clock.h"
 #include "backends/support/regex.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <csignal>
 
 namespace gpurepro::nightly {
 namespace {
 
 Verdict verdictOf(const Outcome &outcome, const Expectation &expected) {
-  return judge(outcome, expected.saved.value_or(Signature()));
+  constexpr int cannotExecute = 126, notFound = 127;
+  Verdict verdict = judge(outcome, expected.saved.value_or(Signature()));
+  // A half-built toolchain: one of its programs, or a library of theirs, could not be loaded.
+  bool didNotStart = llvm::is_contained({cannotExecute, notFound}, outcome.status.shellCode());
+  return verdict == Verdict::Different && didNotStart ? Verdict::Unavailable : verdict;
 }
 
 /// A time-out or a kill says more about the machine that night than about the cell.
@@ -69,9 +75,9 @@ Error settlePass(Cell &cell, const Outcome &first, const Expectation &expected, 
 } // namespace
 
 bool refusesArchitecture(const Outcome &outcome) {
-  static const LazyRE2 refusal = {"(?i)gpu[ -](?:architecture|name)|invalid target ID"};
-  return !outcome.status.ok() && judge(outcome, {}) == Verdict::Unavailable &&
-         occurs(outcome.output, *refusal);
+  static const LazyRE2 refusal = {
+      "(?i)gpu[ -](?:architecture|name)|invalid target ID|is not a recognized processor"};
+  return judge(outcome, {}) == Verdict::Unavailable && occurs(outcome.output, *refusal);
 }
 
 Error settle(Cell &cell, Outcome first, const Expectation &expected, RunAgain runAgain) {
@@ -83,12 +89,13 @@ Error settle(Cell &cell, Outcome first, const Expectation &expected, RunAgain ru
   if (verdict != Verdict::Unavailable)
     return settleFailure(cell, first, expected, runAgain);
   cell.result = Result::Unavailable;
-  // With no program run, it was the machine that failed, and that may be over by tomorrow.
-  cell.reusable = !first.ran.empty();
+  // A program that would not start may do so tomorrow, with the same contents.
+  cell.reusable = refusesArchitecture(first) ||
+                  (first.unavailable.empty() && judge(first, {}) == Verdict::Unavailable);
   cell.reason = !first.unavailable.empty() ? first.unavailable
                 : first.status.ok()        ? "the toolchain does not know " + cell.id.arch
                                            : diagnose(first).root.message;
-  if (refusesArchitecture(first)) {
+  if (refusesArchitecture(first) && !first.status.ok()) {
     cell.result = Result::Refused;
     cell.evidence = Evidence::of(first, expected.quotesSource);
   }

@@ -38,7 +38,7 @@ protected:
     last = compare(ledger, config, {std::move(cells)}, 0);
     for (auto &[id, failure] : ledger.failures)
       failure.dossier.bundled |= reports == Reports::Written;
-    forgetOldNights(ledger, config.keepNights);
+    forgetOldNights(ledger, last, config.keepNights);
     closeReported(ledger);
     must(saveHistory(file, before, ledger));
     Strings statuses;
@@ -214,6 +214,15 @@ TEST(NightlySettling, AFailureIsConfirmed) {
   EXPECT_EQ(settled("ep"), "flaky, again tomorrow");
   EXPECT_EQ(settled("cccp"), "flaky, again tomorrow");
   EXPECT_EQ(settled("tt"), "fail, again tomorrow");
+}
+
+TEST(NightlySettling, AProgramThatCannotBeLoadedIsNoFailure) {
+  Outcome broken = {.status = {.code = 127},
+                    .output = "llc: error while loading shared libraries: libLLVM.so\n"};
+  Cell cell;
+  must(settle(cell, broken, {}, [&] { return Expected<Outcome>(broken); }));
+  EXPECT_EQ(spell(cell.result), "unavailable");
+  EXPECT_FALSE(cell.reusable);
 }
 
 TEST(NightlySettling, OnePassDoesNotClearACrash) {

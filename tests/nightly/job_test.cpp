@@ -68,6 +68,7 @@ TEST_F(NightlyJob, ALostToolchainIsNeitherARegressionNorAPass) {
   removeTree(path("job/toolkit"));
   pointToolkitAt("cuda@13.0");
   EXPECT_EQ(night(), "exit 0: 1 known");
+  EXPECT_THAT(night({"--toolchain", "cuda@13.0..99"}), StartsWith("exit 3:"));
 }
 
 TEST_F(NightlyJob, KernelsRunOnTheGpu) {

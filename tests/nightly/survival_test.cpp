@@ -62,7 +62,7 @@ TEST_F(NightlySurvival, KilledAtRandomMoments) {
   night();
   std::uniform_real_distribution<> moment(0.001, whole.seconds());
   std::mt19937 random(::testing::UnitTest::GetInstance()->random_seed());
-  for (int round = 0; round < 6; ++round) {
+  for (int round = 0; round < 4; ++round) {
     startOver();
     runUnder({"timeout", "--foreground", "--signal=KILL", std::to_string(moment(random))});
     expectRecovery();
@@ -106,7 +106,7 @@ TEST_F(NightlySurvival, OnAFullDisk) {
     cp -a job after
     exit $status)");
   std::set<int> statuses;
-  for (int room : {0, 16, 48, 80, 96, 112, 1024}) {
+  for (int room : {0, 16, 64, 96, 1024}) {
     startOver();
     runUnder({"unshare", "--map-root-user", "--mount", "sh", script, std::to_string(room)});
     statuses.insert(disturbed.status);

@@ -17,13 +17,16 @@ namespace {
 constexpr size_t maxMessageBytes = 400, maxDiagnosticBytes = 6000;
 
 std::string evidenceOfNames(const Night &night, const Ledger &ledger) {
-  std::set<std::string> texts;
+  std::set<StringRef> texts;
   for (const Finding &finding : night.findings) {
     if (finding.failure)
       texts.insert(ledger.failures.at(finding.failure).evidence.output);
-    if (!isReleaseName(finding.cell.place))
+    if (finding.cell.place.starts_with('/'))
       texts.insert(finding.cell.place);
   }
+  for (const Loss &loss : night.losses)
+    if (size_t path = loss.why.find('/'); path != std::string::npos)
+      texts.insert(StringRef(loss.why).substr(path).split(' ').first);
   return llvm::join(texts, "\n");
 }
 
