@@ -92,7 +92,9 @@ private:
     case FlagKind::Define:
       return takeDefine(option);
     case FlagKind::Architecture: {
+      static const LazyRE2 quotedList = {R"re(code=\\?"([\w,]+)\\?")re"};
       std::string unquoted = option.value;
+      RE2::Replace(&unquoted, *quotedList, "code=[\\1]");
       std::erase_if(unquoted, [](char letter) { return letter == '"' || letter == '\\'; });
       Option plain = withValue(option, unquoted);
       return keepIf(isHarmlessFlag(plain, /*throughShell=*/true), plain);

@@ -12,6 +12,8 @@ namespace {
 
 /// Every installed release is tried when that takes no longer than this.
 constexpr double cheapSeconds = 15;
+/// Enough to see a rate of 4% 99 times in 100.
+constexpr unsigned runsOnceFlaky = 120;
 
 class Bisector {
 public:
@@ -21,12 +23,25 @@ public:
   Expected<Bisection> run() {
     TRY(layOut());
     TRY(probeCheapOnes());
-    while (std::optional<NextProbe> next = nextProbe(history, anchor))
-      TRY(probe(*next));
+    TRY(search());
+    // A crash that is flaky anywhere may be rarer still on a release that seemed to pass.
+    if (llvm::any_of(samples, [](const Sample &one) { return one.verdict == Verdict::Flaky; })) {
+      passingRuns = runsOnceFlaky;
+      for (size_t index = 0; index < history.size(); ++index)
+        if (history[index].verdict == Verdict::Pass)
+          TRY(probe({index, /*confirming=*/true}));
+      TRY(search());
+    }
     return result();
   }
 
 private:
+  Error search() {
+    while (std::optional<NextProbe> next = nextProbe(history, anchor))
+      TRY(probe(*next));
+    return Error::success();
+  }
+
   Error layOut() {
     const Sample &reproduction = *subject.reproduction;
     std::optional<Stage> stage = subject.signature.stage;
@@ -87,6 +102,7 @@ private:
 
   Sampling samplingFor(NextProbe next) const {
     Sampling sampling = confirmingRuns(session, subject);
+    sampling.passingRuns = passingRuns;
     if (!next.confirming) {
       sampling.freshness = Freshness::Cached;
       sampling.repeatSeconds = session.settings.all ? sampling.repeatSeconds : 2;
@@ -111,7 +127,7 @@ private:
       return Error::success();
     }
     Sampling sampling = samplingFor(next);
-    if (next.confirming && entry.verdict == Verdict::Pass && kept.runs >= runsToTrustAPass)
+    if (next.confirming && entry.verdict == Verdict::Pass && kept.runs >= passingRuns)
       sampling.repeatSeconds = 0;
     Sample fresh = TRY(sample(session, *subject.job, *toolchain, subject.signature, sampling));
     // A hang that ends under a longer limit was none; otherwise every run counts.
@@ -162,6 +178,7 @@ private:
   History history;
   std::vector<Sample> samples;
   size_t anchor = 0;
+  unsigned passingRuns = runsToTrustAPass;
 };
 
 } // namespace

@@ -45,8 +45,7 @@ public:
       : common(common), session(session), work(work) {}
 
   Expected<int> run(const Arguments &arguments) {
-    if (arguments.inputs.empty())
-      return badInput("no log or case is named", "try `gpurepro build.log`, or `gpurepro --help`");
+
     if (!arguments.goodLog.empty())
       knownGood = TRY(scanLog(arguments.goodLog)).toolchains;
     for (const std::string &input : arguments.inputs)

@@ -73,7 +73,7 @@ void addOptions(CLI::App &app, const std::vector<OptionRow> &rows) {
             app.add_option(row.name, *value, row.help)->allow_extra_args(false);
           else
             app.add_option(StringRef(row.name).trim("[]").str(), *value, row.help)
-                ->required(row.name[0] != '[');
+                ->required(row.name[0] != '[' && !std::is_same_v<Value, Strings>);
         },
         row.value);
 }
@@ -93,11 +93,21 @@ CLI::App *addSubcommand(CLI::App &app, const Subcommand &subcommand, Common &com
   CLI::App *added = name.empty() ? &app : parent->add_subcommand(name.str(), subcommand.summary);
   added->footer(std::string("Example:\n  ") + subcommand.example);
   addOptions(*added, subcommand.options);
-  if (name.empty())
-    for (CLI::Option *option : app.get_options())
-      option->required(false);
   addCommonOptions(*added, common);
   return added;
+}
+
+Expected<int> runWith(const Subcommand &subcommand, const Common &common, const Strings &trailing) {
+  for (const OptionRow &row : subcommand.options) {
+    Strings *const *words = std::get_if<Strings *>(&row.value);
+    if (!words || row.name[0] == '-')
+      continue;
+    (*words)->insert((*words)->end(), trailing.begin(), trailing.end());
+    if ((*words)->empty() && row.name[0] != '[')
+      return badInput(std::string("no ") + row.name + " is named",
+                      std::string("for example: ") + subcommand.example + "; see also --help");
+  }
+  return subcommand.run(common);
 }
 
 int finish(Expected<int> result) {
@@ -122,8 +132,10 @@ int run(int argc, char **argv) {
   parsers.reserve(subcommands.size());
   for (const Subcommand &subcommand : subcommands)
     parsers.push_back(addSubcommand(app, subcommand, common));
+  // What follows "--" is a compiler's, and CLI11 would take apart a word such as [sm_80,sm_90].
+  char **separator = std::find(argv, argv + argc, StringRef("--"));
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(separator - argv), argv);
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? Done : BadUsage;
   }
@@ -131,7 +143,8 @@ int run(int argc, char **argv) {
   // The whole job comes first in the list, and counts as parsed beside any subcommand.
   for (size_t index = subcommands.size(); index-- > 0;)
     if (parsers[index]->parsed())
-      return finish(subcommands[index].run(common));
+      return finish(
+          runWith(subcommands[index], common, {std::min(separator + 1, argv + argc), argv + argc}));
   return BadUsage;
 }
 

@@ -75,7 +75,11 @@ std::string comparableMessage(StringRef message) {
 }
 
 bool sameFailure(const Signature &wanted, const Signature &seen) {
-  if (wanted.kind != seen.kind || wanted.bare != seen.bare)
+  // Whether a compiler dies after its message or exits does not make it another failure.
+  auto kindOf = [](const Signature &one) {
+    return one.kind == FailureKind::Crash && !one.bare ? FailureKind::Error : one.kind;
+  };
+  if (kindOf(wanted) != kindOf(seen) || wanted.bare != seen.bare)
     return false;
   if (wanted.stage && seen.stage && !sameStage(*wanted.stage, *seen.stage, !wanted.bare))
     return false;

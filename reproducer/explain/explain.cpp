@@ -27,8 +27,10 @@ Error findAffected(Session &session, const Case &subject, const Toolchain &bad,
                    Explanation &found) {
   constexpr double affordableSeconds = 30;
   Strings own = architecturesOf(*subject.job), archs = own;
-  // Where it takes two architectures to fail, no other one alone will tell anything.
-  if (own.size() == 1 && subject.signature.kind != FailureKind::Hang)
+  // A build for several generations shows the difference by itself.
+  auto generation = [](StringRef arch) { return arch.drop_until(llvm::isDigit); };
+  if (!own.empty() && llvm::all_equal(llvm::map_range(own, generation)) &&
+      subject.signature.kind != FailureKind::Hang)
     for (const std::string &arch : otherArchitectures(subject.failure.backend))
       if (arch.starts_with("gfx") == own[0].starts_with("gfx"))
         addOnce(archs, arch);

@@ -69,7 +69,8 @@ Error learnSignature(Session &session, Case &subject, Draft draft) {
   sanitizeJob(draft.job, session.isolation, draft.assumptions);
   Roles needs = needsOf(draft.job);
   Strings names;
-  for (const Candidate &candidate : llvm::reverse(TRY(seriesFor(session, needs, {})).candidates))
+  Series series = TRY(seriesFor(session, needs, {}));
+  for (const Candidate &candidate : llvm::reverse(series.candidates))
     if (candidate.installed)
       names.push_back(candidate.name);
   if (!failure.toolchains.empty() && session.settings.toolchains.empty())

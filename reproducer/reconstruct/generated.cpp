@@ -18,8 +18,8 @@ void draftThroughOwnGenerator(Session &session, const Failure &failure, const St
       option = withValue(option, "output.o");
     if (option.name != "--input")
       continue;
-    // Bazel's `bazel-out` is a link out of the checkout, into the build's own output.
-    SourceTree outputs({settings.buildFolder / "bazel-out"}, settings.buildFolder / "bazel-out",
+    // Bazel's folders are links out of the checkout, into the build's own output.
+    SourceTree outputs({settings.buildFolder / "bazel-bin"}, settings.buildFolder / "bazel-out",
                        "");
     std::optional<Path> input = tree.findFile(option.value);
     if (!input)

@@ -38,12 +38,14 @@ Verdict combine(Verdict earlier, Verdict next) {
 }
 
 Expected<Verdict>
-repeatUntilTrusted(Verdict first, unsigned failingRuns, unsigned batch,
+repeatUntilTrusted(Verdict first, const Sampling &sampling, unsigned batch,
                    llvm::function_ref<bool()> hasTime,
                    llvm::function_ref<Expected<std::vector<Verdict>>(unsigned)> run) {
   Verdict verdict = first;
   for (unsigned runs = 1; hasTime();) {
-    unsigned wanted = verdict == Verdict::Reproduced ? failingRuns : runsToTrustAPass;
+    unsigned wanted = verdict == Verdict::Reproduced ? sampling.failingRuns
+                      : verdict == Verdict::Pass     ? sampling.passingRuns
+                                                     : runsToTrustAPass;
     if (runs >= wanted)
       break;
     for (Verdict next : TRY(run(std::min(batch, wanted - runs)))) {
@@ -92,8 +94,8 @@ Expected<Sample> sample(Session &session, const Job &job, const Toolchain &toolc
     }
     return verdicts;
   };
-  result.verdict = TRY(repeatUntilTrusted(result.verdict, sampling.failingRuns,
-                                          session.settings.jobs, hasTime, runBatch));
+  result.verdict =
+      TRY(repeatUntilTrusted(result.verdict, sampling, session.settings.jobs, hasTime, runBatch));
   return result;
 }
 

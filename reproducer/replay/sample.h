@@ -50,6 +50,7 @@ struct Sampling {
   double repeatSeconds = 0;
   /// Runs wanted even when the first one fails, to tell a flaky crash from a certain one.
   unsigned failingRuns = 1;
+  unsigned passingRuns = runsToTrustAPass;
 };
 
 /// Of one run.
@@ -64,7 +65,7 @@ Verdict combine(Verdict earlier, Verdict next);
 /// Calls `run` until a crash's verdict can be trusted, or `hasTime` says no. `run(n)` makes n runs
 /// and gives their verdicts. Returns the verdicts' combination.
 Expected<Verdict>
-repeatUntilTrusted(Verdict first, unsigned failingRuns, unsigned batch,
+repeatUntilTrusted(Verdict first, const Sampling &sampling, unsigned batch,
                    llvm::function_ref<bool()> hasTime,
                    llvm::function_ref<Expected<std::vector<Verdict>>(unsigned)> run);
 
