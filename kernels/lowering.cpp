@@ -1,5 +1,6 @@
 #include "kernels/lowering.h"
 
+#include "backends/support/regex.h"
 #include "kernels/worker_spec.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -61,10 +62,15 @@ Expected<Lowered> lower(Workers &workers, const LowerRequest &request) {
 
 bool callsDeviceLibrary(StringRef mlir) {
   // On AMD's side, the sizes of the block and the grid come from a library too.
-  constexpr std::array signs = {"__nv_",         "__ocml_",      "__ockl_",   "math.",
-                                "complex.",      "arith.remf",   "sreg.ntid", "sreg.nctaid",
-                                "gpu.block_dim", "gpu.grid_dim", "numf"};
-  return llvm::any_of(signs, [&](const char *sign) { return mlir.contains(sign); });
+  constexpr std::array signs = {"__nv_",        "__ocml_",   "__ockl_",     "math.",
+                                "arith.remf",   "sreg.ntid", "sreg.nctaid", "gpu.block_dim",
+                                "gpu.grid_dim", "numf"};
+  static const LazyRE2 complexOperation = {R"(complex\.(\w+))"};
+  constexpr std::array plain = {"re",  "im",  "create", "constant", "add",
+                                "sub", "neg", "conj",   "eq",       "neq"};
+  return llvm::any_of(signs, [&](const char *sign) { return mlir.contains(sign); }) ||
+         llvm::any_of(allGroups(mlir, *complexOperation),
+                      [&](const std::string &name) { return !llvm::is_contained(plain, name); });
 }
 
 std::string devicePipeline(const Architecture &arch) {

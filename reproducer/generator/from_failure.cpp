@@ -55,11 +55,11 @@ Expected<std::string> asDump(Workers &workers, const std::string &mlir, Backend 
 /// The first dump that can be replayed. Otherwise `whyNot` is set.
 Expected<std::optional<std::string>> usableDump(Workers &workers, const Failure &failure,
                                                 std::string &whyNot) {
-  whyNot = "the log holds no dump of the kernel";
+  whyNot = "The log holds no dump of the kernel";
   for (const Dump &dump : failure.dumps) {
     if (dump.kind != DumpKind::Mlir)
       continue;
-    whyNot = "the log's dump is cut off";
+    whyNot = "The log's dump is cut off";
     if (dump.cutOff)
       continue;
     Expected<std::string> read = asDump(workers, dump.text, failure.backend);
@@ -68,7 +68,7 @@ Expected<std::optional<std::string>> usableDump(Workers &workers, const Failure 
     Problem problem = toProblem(read.takeError());
     if (problem.kind == ProblemKind::Interrupted)
       return raise(problem);
-    whyNot = "the log's dump is not usable (" + abbreviate(problem.cause, 200) + ")";
+    whyNot = "The log's dump is not usable (" + abbreviate(problem.cause, 200) + ")";
   }
   return std::optional<std::string>();
 }
@@ -82,11 +82,11 @@ Error addKernel(GeneratorJob &made, Workers &workers, const Failure &failure) {
   std::optional<Kernel> named = namedKernel(failure);
   Kernel kernel = named ? *named : *kernels::findKernel("add_v2_f32_f32");
   made.origin = named ? KernelOrigin::Regenerated : KernelOrigin::StandIn;
-  made.assumptions.push_back(whyNoDump +
-                             (named ? ", so gpurepro regenerated " + kernel.name() +
-                                          " from its catalog; TensorFlow's own IR for it may differ"
-                                    : ", and it names none that gpurepro's catalog has, so " +
-                                          kernel.name() + " stands in"));
+  made.assumptions.push_back(
+      whyNoDump + (named ? ", so gpurepro regenerated " + kernel.name() +
+                               " from its catalog; TensorFlow's own IR for it may differ."
+                         : ", and it names none that gpurepro's catalog has, so " + kernel.name() +
+                               " stands in."));
   made.job.files[kernelFile] = TRY(asDump(workers, kernels::mlirSource({kernel}), failure.backend));
   return Error::success();
 }
@@ -147,10 +147,15 @@ Expected<GeneratorJob> generatorJob(Workers &workers, const Failure &failure,
                                     const Strings &archs) {
   GeneratorJob made = {.job = {.source = kernelFile}};
   Strings chosen = knownArchs(failure, archs);
-  if (chosen.empty()) {
-    chosen = defaultArchs(failure.backend);
-    made.assumptions.push_back("the log leaves out the architectures, so " +
-                               llvm::join(chosen, " and ") + " stand in; --arch names others");
+  // One that only a diagnostic named is not the whole list, if the bundling tool ran.
+  bool bundled =
+      failure.signature.stage == Stage::Fatbinary || failure.signature.stage == Stage::Bundler;
+  if (chosen.empty() || (bundled && chosen.size() == 1 && archs.empty())) {
+    for (const std::string &arch : defaultArchs(failure.backend))
+      if (chosen.size() < 2)
+        addOnce(chosen, arch);
+    made.assumptions.push_back("The log leaves out the architectures, so " +
+                               llvm::join(chosen, " and ") + " stand in; --arch names others.");
   }
   TRY(addKernel(made, workers, failure));
   Strings args = {"--arch=" + llvm::join(chosen, ","),

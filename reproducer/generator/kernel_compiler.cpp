@@ -35,7 +35,7 @@ struct Compilation {
 
   Error lowerInWorker(Emit emit, const std::string &output, const char *product) {
     addOnce(outcome.assumptions, "gpurepro's " + kernels::workerRelease() + " made the kernel's " +
-                                     product + ", which the toolchain has no program for");
+                                     product + ", which the toolchain has no program for.");
     return lowerToFile(
         workspace,
         {mlir, arch.name, emit, 0, false, emit == Emit::PortableIr ? Strings{} : libraries},
@@ -113,7 +113,7 @@ struct Compilation {
       return file(".hsaco");
     }
     if (!toolchain.has(Role::Ptxas)) {
-      addOnce(outcome.assumptions, "the toolchain has no ptxas, so the PTX was not assembled");
+      addOnce(outcome.assumptions, "The toolchain has no ptxas, so the PTX was not assembled.");
       return code;
     }
     TRY(run(Role::Ptxas, {"-arch=" + arch.processor, code, "-o", file(".cubin")}));

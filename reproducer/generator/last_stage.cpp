@@ -105,7 +105,7 @@ struct LastStage {
     outcome.output += "Failed to compile generated PTX with ptxas. Falling back to compilation by "
                       "driver.\n";
     addOnce(outcome.assumptions, "ptxas failed for sm_" + std::to_string(capability) +
-                                     "; as TensorFlow does, the stage went on with the PTX");
+                                     "; as TensorFlow does, the stage went on with the PTX.");
     return false;
   }
 
@@ -221,7 +221,7 @@ Error runLastStage(Workspace &workspace, const Command &command) {
     request.ptxVersion = ptxVersionFor(*release);
   addOnce(workspace.outcome.assumptions,
           "gpurepro's " + kernels::workerRelease() + " compiled the kernel to " +
-              (cuda ? "PTX" : "an object file") + ", in place of the LLVM inside TensorFlow");
+              (cuda ? "PTX" : "an object file") + ", in place of the LLVM inside TensorFlow.");
   for (const Architecture &arch : archs) {
     TRY(cuda ? stage.compileForCuda(arch) : stage.compileForRocm(arch));
     if (!workspace.outcome.status.ok())

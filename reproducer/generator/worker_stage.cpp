@@ -19,6 +19,13 @@ Expected<Strings> deviceLibraries(const Toolchain &toolchain, Platform platform,
   return Strings{library};
 }
 
+Error cannotTell(Error error) {
+  Problem problem = toProblem(std::move(error));
+  if (problem.kind == ProblemKind::Failed)
+    problem.kind = ProblemKind::Unavailable;
+  return raise(problem);
+}
+
 Error recordWorkerCrash(Workspace &workspace, Error error, Stage stage) {
   Problem problem = toProblem(std::move(error));
   auto [ending, printed] = StringRef(problem.cause).split(" ended (").second.split("): ");
@@ -35,7 +42,7 @@ Error recordWorkerCrash(Workspace &workspace, Error error, Stage stage) {
     if (known.text() == ending)
       status = known;
   if (problem.kind != ProblemKind::Failed || !status)
-    return raise(problem);
+    return cannotTell(raise(problem));
   workspace.outcome.status = *status;
   workspace.outcome.stage = stage;
   workspace.outcome.output += printed;
@@ -49,7 +56,7 @@ Error lowerToFile(Workspace &workspace, const kernels::LowerRequest &request,
     return recordWorkerCrash(workspace, lowered.takeError(), Stage::LlvmCodegen);
   if (lowered->retargeted)
     addOnce(workspace.outcome.assumptions,
-            "the kernel was written for the other vendor's GPUs, and gpurepro retargeted it");
+            "The kernel was written for the other vendor's GPUs, and gpurepro retargeted it.");
   return writeFiles(workspace.folder, {{file, lowered->code}});
 }
 

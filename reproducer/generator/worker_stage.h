@@ -18,7 +18,11 @@ Expected<Strings> deviceLibraries(const Toolchain &toolchain, kernels::Platform 
 Error lowerToFile(Workspace &workspace, const kernels::LowerRequest &request,
                   const std::string &file);
 
-/// Makes the worker's death, as `Workers` reports it, the outcome. Passes other problems on.
+/// A worker that fails on one input leaves that run without a verdict, and must not end the search
+/// that asked for it.
+Error cannotTell(Error error);
+
+/// Makes the worker's crash, as `Workers` reports it, the outcome. Else `cannotTell`.
 Error recordWorkerCrash(Workspace &workspace, Error error, Stage stage);
 
 } // namespace gpurepro

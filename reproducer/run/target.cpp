@@ -7,6 +7,8 @@
 #include "reproducer/run/launch.h"
 #include "reproducer/run/program.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace gpurepro {
 namespace {
 
@@ -21,7 +23,10 @@ StringRef moduleOf(const Case &target) {
 }
 
 Expected<Case> openModule(const Path &file) {
-  std::string mlir = TRY(readUserText(file));
+  // A dump copied from a web page is indented with non-breaking spaces.
+  std::string text = TRY(readUserText(file));
+  std::string mlir = llvm::join(llvm::split(text, "\u00a0"), " ");
+
   if (!StringRef(mlir).contains("gpu.module"))
     return badInput(file.string() + " holds no gpu.module");
   Platform platform = StringRef(mlir).contains("rocdl.") ? Platform::Rocm : Platform::Cuda;
@@ -66,9 +71,10 @@ Expected<Case> openRunTarget(Session &session, const std::string &name, const Ru
       return failed(name + " has no input to run: " + stored.missing);
     return stored;
   }
-  if (isFile(path) && path.extension() == ".mlir")
+  std::string extension = StringRef(path.extension().string()).lower();
+  if (isFile(path) && extension == ".mlir")
     return openModule(path);
-  if (isFile(path) && llvm::is_contained({".cu", ".hip", ".cpp", ".cc"}, path.extension()))
+  if (isFile(path) && llvm::is_contained({".cu", ".hip", ".cpp", ".cc"}, extension))
     return openProgram(session, path, request.flags);
   // A file's name may spell a kernel's, and a mistyped path must not run the catalog's instead.
   if (isFile(path) || isFolder(path) || path.has_extension())

@@ -1,5 +1,6 @@
 #include "reproducer/run/trial.h"
 
+#include "reproducer/generator/worker_stage.h"
 #include "reproducer/run/inputs.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -147,12 +148,15 @@ private:
 
 Expected<Trial> planTrial(Workers &workers, const std::string &mlir, const std::string &arch,
                           uint64_t seed) {
-  std::vector<Interface> interfaces = TRY(workers.call(mlirWorker(), InspectRequest{mlir, arch}));
+  Expected<std::vector<Interface>> interfaces =
+      workers.call(mlirWorker(), InspectRequest{mlir, arch});
+  if (!interfaces)
+    return cannotTell(interfaces.takeError());
   constexpr size_t mostKernels = 128;
-  if (interfaces.size() > mostKernels)
+  if (interfaces->size() > mostKernels)
     return unavailable("the module has more than " + counted(mostKernels, "kernel"));
   Trial trial;
-  for (const Interface &interface : interfaces)
+  for (const Interface &interface : *interfaces)
     TRY(Planner(trial, interface, seed).addLaunches());
   trial.inputs.append(slack, '\0');
   trial.plan.outputBytes += slack;

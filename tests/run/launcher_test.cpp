@@ -132,6 +132,11 @@ TEST_F(Launcher, ProgramIsJudgedByItsStatusAndOutput) {
   EXPECT_THAT(gpurepro({"run", "away"}).out, HasSubstr("line 1: got '42', expected '43'"));
 }
 
+TEST_F(Launcher, ReadsADumpAsItIsPasted) {
+  write("DUMP.MLIR", "\xef\xbb\xbf" + replaced(exampleDump(), "  ^bb1:", "\r\n\u00a0 ^bb1:"));
+  EXPECT_EQ(gpurepro({"run", "DUMP.MLIR", "--device", "cpu"}).status, 0);
+}
+
 TEST_F(Launcher, RefusesWhatItCannotRun) {
   write("notes.txt", "text\n");
   write("empty.mlir", "");
