@@ -56,7 +56,9 @@ Expected<std::string> readUserText(const Path &file) {
   } whole;
   if (readFileIfAny(file) != "")
     TRY(readLog(file, whole));
-  return whole.text;
+  StringRef text = whole.text;
+  text.consume_front("\xef\xbb\xbf");
+  return text.str();
 }
 
 void recordFailure(Outcome &outcome, const std::string &text, ExitStatus status) {
