@@ -10,6 +10,16 @@ find_path(GPUREPRO_CUDA_INCLUDE cuda.h
 find_path(GPUREPRO_HIP_INCLUDE hip/hip_runtime_api.h
   HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include)
 
+# A header that is installed later gets its launcher at the next build.
+if(NOT GPUREPRO_CUDA_INCLUDE)
+  file(GLOB awaited CONFIGURE_DEPENDS
+    /usr/local/cuda*/include/cuda.h ${cache}/gpurepro/toolchains/cuda-*/targets/*/include/cuda.h)
+endif()
+if(NOT GPUREPRO_HIP_INCLUDE)
+  file(GLOB awaited CONFIGURE_DEPENDS
+    /usr/include/hip/hip_runtime_api.h /opt/rocm/include/hip/hip_runtime_api.h)
+endif()
+
 add_library(gpurepro_launcher_common OBJECT plan.cpp program/main.cpp)
 target_link_libraries(gpurepro_launcher_common PRIVATE gpurepro_options)
 foreach(driver cuda hip)

@@ -43,7 +43,7 @@ Expected<Path> launcherProgram(Family family) {
   return unavailable(
       "gpurepro was built without " + vendorOf(family) + "'s headers",
       std::string(amd ? "install HIP" : "run `gpurepro toolchains install cuda@latest`") +
-          ", then configure and build gpurepro again");
+          ", then build gpurepro again");
 }
 
 Launch withGpuAccess(Launch launch) {

@@ -23,7 +23,9 @@ Formula onlyTo(unsigned outputs, Formula formula) {
   return formula;
 }
 
+// NOLINTBEGIN(bugprone-signed-char-misuse): i8 is a number here.
 // clang-format off
+
 #define MATH(NAME) FORMULA(Floats, library, "%r = math." #NAME " %x", NAME(x))
 #define COMPLEX_MATH(NAME) FORMULA(Complexes, composite, "%r = complex." #NAME " %x", NAME(x))
 #define TIMES_I "%re = complex.re %x; %im = complex.im %x; %negated = arith.negf %im : $P;" \
@@ -309,6 +311,7 @@ Ops copies() { return {
     FORMULA(Everything, exact, "%one", T(1))}},
 };}
 // clang-format on
+// NOLINTEND(bugprone-signed-char-misuse)
 
 } // namespace
 

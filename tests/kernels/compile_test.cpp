@@ -30,6 +30,8 @@ protected:
     Outcome outcome = must(replay(session, job, realToolchain(toolchain, needsOf(job))));
     EXPECT_TRUE(outcome.passed()) << outcome.unavailable << outcome.output;
     std::vector<Role> roles;
+    roles.reserve(outcome.ran.size());
+
     for (const Command &command : outcome.ran)
       roles.push_back(command.role);
     return roles;
