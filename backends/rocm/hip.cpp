@@ -15,6 +15,10 @@ Expected<Strings> hipSetup(const Toolchain &toolchain) {
   Strings flags = {"--rocm-path=" + headers.parent_path().string(),
                    "--hip-version=" + llvm::join(version, "."),
                    "--rocm-device-lib-path=" + TRY(toolchain.part(Role::DeviceLibraries)).string()};
+  // Later releases of clang default to a code object that older device libraries do not know.
+  if (toolchain.llvmMajor >= 20 &&
+      !isFile(toolchain.parts.at(Role::DeviceLibraries) / "oclc_abi_version_600.bc"))
+    flags.emplace_back("-mcode-object-version=5");
   // Clang 22 dropped a macro that older HIP headers need.
   if (toolchain.llvmMajor >= 22 && toolchain.version(Family::Rocm) < llvm::VersionTuple(7))
     flags.emplace_back("-D__AMDGCN_WAVEFRONT_SIZE=64");

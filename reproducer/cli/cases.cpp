@@ -71,9 +71,10 @@ private:
     if (std::optional<Case> crash = TRY(reconstructCrashFile(session, input)))
       return workOn(TRY(placeCase(session, *crash)));
     ScanResult scanned = TRY(scanLog(input));
-    if (scanned.failures.empty())
+    std::vector<Failure> failures = gpuFailures(common.settings, scanned);
+    if (failures.empty())
       tellOfNoFailure(input, scanned);
-    for (const Failure &failure : scanned.failures)
+    for (const Failure &failure : failures)
       TRY(survive(takeFailure(failure)));
     return Error::success();
   }

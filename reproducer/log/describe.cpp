@@ -218,6 +218,9 @@ void settleReport(Report report, const Window &window, const History &history, S
   if (!job.command && !job.hostCommand)
     job.command = nearbyCommand(report, output, diagnosis, history);
   std::optional<Backend> backend = backendOf(job, diagnosis, output);
+  if (!backend && !job.command && !job.hostCommand && job.target.ends_with(".o") &&
+      tally.wantsUndecided())
+    tally.addUndecided(failureOf(job, diagnosis, output, Backend::Rocm));
   if (!backend)
     return settleOther(report, diagnosis, tally);
   // Summaries repeat a build's last lines.

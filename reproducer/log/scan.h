@@ -23,6 +23,9 @@ struct LoggedCommand {
 struct ScanResult {
   std::vector<Failure> failures;
   std::vector<OtherFailure> otherFailures; ///< The most frequent first.
+  /// Some of those that are an object's, whose compiler the log does not show: hipcc builds `.cpp`
+  /// files too. Only the build's own files can tell.
+  std::vector<Failure> undecided;
   Strings toolchains;
   std::vector<LoggedCommand> commands; ///< Only with `Commands::List`.
   Strings archs;                       ///< Those configured, and those of `commands`.

@@ -12,6 +12,8 @@ namespace gpurepro {
 /// Failures past this many distinct ones are counted together, so that memory stays bounded.
 constexpr size_t mostDistinctFailures = 100000;
 
+constexpr size_t mostUndecided = 16;
+
 class Tally {
 public:
   /// `laterErrors` are the messages that followed its root.
@@ -19,6 +21,8 @@ public:
   /// True if a failure has had this message after its root: a summary is quoting its last lines.
   bool isLaterError(StringRef message) const { return later.contains(message); }
   bool hasFailures() const { return !result.failures.empty(); }
+  bool wantsUndecided() const { return result.undecided.size() < mostUndecided; }
+  void addUndecided(Failure failure) { result.undecided.push_back(std::move(failure)); }
   void addCause(StringRef message) { causes.add(message); }
   /// Reported only for a log with no failure or cause.
   void addComplaint(StringRef message) { complaints.add(message); }

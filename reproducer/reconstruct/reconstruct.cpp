@@ -1,9 +1,34 @@
 #include "reproducer/reconstruct/reconstruct.h"
 
+#include "backends/llvm/clang.h"
 #include "reproducer/generator/from_failure.h"
+#include "reproducer/reconstruct/build_files.h"
+#include "reproducer/reconstruct/logged_command.h"
 #include "reproducer/reconstruct/reproduce.h"
 
 namespace gpurepro {
+
+std::vector<Failure> gpuFailures(const Settings &settings, const ScanResult &scanned) {
+  std::vector<Failure> failures = scanned.failures;
+  for (Failure failure : scanned.undecided) {
+    SourceTree tree(settings.sourceFolders, settings.buildFolder, failure.folder);
+    std::optional<RecordedCommand> recorded = findRecordedCommand(tree, failure);
+    if (!recorded)
+      continue;
+    Command command = commandOf(failure, recorded->argv);
+    std::optional<GpuLanguage> language =
+        command.role == Role::Nvcc ? GpuLanguage::Cuda : languageOf(command);
+    if (!language || std::ranges::any_of(failures, [&](const Failure &known) {
+          return sameFailure(known.signature, failure.signature);
+        }))
+      continue;
+    failure.backend = language == GpuLanguage::Cuda ? Backend::Cuda : Backend::Rocm;
+    failure.driver = failure.tool = *toolNamed(recorded->argv[0]);
+    failure.archs = architecturesOf(command);
+    failures.push_back(failure);
+  }
+  return failures;
+}
 
 Expected<Case> reconstruct(Session &session, const Failure &failure) {
   Case subject = {.failure = failure, .signature = failure.signature};

@@ -1,8 +1,12 @@
 #pragma once
 
 #include "reproducer/case/case.h"
+#include "reproducer/log/scan.h"
 
 namespace gpurepro {
+
+/// The log's GPU failures, and those others that the build's files show to be a GPU compiler's.
+std::vector<Failure> gpuFailures(const Settings &settings, const ScanResult &scanned);
 
 /// The case of a log's failure, with the best input that reproduces it, if any does.
 Expected<Case> reconstruct(Session &session, const Failure &failure);

@@ -59,7 +59,7 @@ std::string headline(const Case &subject) {
   std::string text = who + verbs[static_cast<size_t>(signature.kind)];
   if (signature.message.empty() || (signature.bare && signature.kind != FailureKind::Crash))
     return text;
-  return text + ": " + abbreviate(StringRef(signature.message).split('\n').first, 200);
+  return text + ": " + abbreviate(StringRef(subject.failure.message()).split('\n').first, 200);
 }
 
 std::string describe(const Sample &entry, const Signature &signature) {

@@ -72,7 +72,8 @@ Expected<Case> shareableCase(const Settings &settings, Case subject, const Scrub
              .source = Path(failure.source).filename(),
              .archs = failure.archs,
              .kernel = failure.kernel,
-             .toolchains = failure.toolchains};
+             .toolchains = failure.toolchains,
+             .headline = failure.headline};
   failure.signature.file = subject.signature.file = "";
   auto cut = [&](Sample &run) {
     if (own)

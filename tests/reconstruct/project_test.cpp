@@ -57,6 +57,7 @@ protected:
                          "-G",
                          GetParam().generator,
                          "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",
+                         "-DCMAKE_RANLIB=/usr/bin/ranlib",
                          "-DCMAKE_" + language + "_COMPILER_WORKS=1"};
     if (cuda)
       configure.insert(configure.end(),
