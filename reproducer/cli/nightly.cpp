@@ -31,7 +31,7 @@ json::Value groupJson(const FailureRecord &failure, size_t cells) {
   auto file = [&](const char *name) {
     return dossier.bundled ? jsonText(dossier.folder + "/" + name) : nullptr;
   };
-  return json::Object{{"message", jsonText(failure.evidence.signature().message)},
+  return json::Object{{"message", jsonText(failure.evidence.message())},
                       {"cells", cells},
                       {"case", dossier.folder.empty() ? nullptr : jsonText(dossier.folder)},
                       {"boundaries", toJson(dossier.boundaries)},
@@ -75,7 +75,7 @@ void printNight(const Night &night, const Ledger &ledger, const Path &output) {
       break;
     const auto &[evidence, spells, dossier] = ledger.failures.at(id);
     printLine(styled(Style::Red, "new in " + counted(cells, "cell")) + ": " +
-              printable(abbreviate(evidence.signature().message, 300)));
+              printable(abbreviate(evidence.message(), 300)));
     if (!dossier.boundaries.empty())
       printLine("  " + printable(describe(dossier.boundaries.front())));
     printLine("  " +

@@ -91,7 +91,9 @@ Expected<std::vector<Lane>> resolveLanes(Session &session, const Config &config,
       // A release that lacks one row's program still serves the others.
       if (std::string ignored; !found)
         found = TRY(obtainIfAvailable(session, located, {}, ignored));
-      if (!found)
+      if (!found && !isReleaseName(name) && !StringRef(name).contains('+') && !isFolder(located))
+        losses.push_back({name, "there is no folder " + located});
+      else if (!found)
         losses.push_back({name, why});
       else if (!isReleaseName(name))
         lanes.push_back({name, *found, name});

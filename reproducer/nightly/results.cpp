@@ -22,6 +22,12 @@ Signature Evidence::signature() const {
                 : diagnose(Outcome{.status = status, .stage = stage, .output = output}).root;
 }
 
+std::string Evidence::message() const {
+  Signature root = signature();
+  return (root.kind == FailureKind::Error ? "" : spell(root.kind) + ": ") +
+         (root.message.empty() ? status.text() : root.message);
+}
+
 Error surviveAsLoss(Error error, const std::string &what, std::vector<Loss> &losses) {
   if (!error)
     return error;

@@ -50,6 +50,8 @@ struct Evidence {
 
   static Evidence of(const Outcome &outcome, bool quotesSource);
   Signature signature() const;
+  /// One line for people.
+  std::string message() const;
 
   static void fields(auto &self, auto field) {
     field("status", self.status);

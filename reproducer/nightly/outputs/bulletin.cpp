@@ -49,12 +49,10 @@ private:
 
 ShownFailure showFailure(const Settings &settings, const FailureRecord &record, Cleaner &clean) {
   const auto &[evidence, spells, dossier] = record;
-  std::string message = evidence.signature().message;
-  ShownFailure shown = {
-      .message =
-          abbreviate(clean(message.empty() ? evidence.status.text() : message), maxMessageBytes),
-      .spells = spells,
-      .trouble = clean(dossier.trouble)};
+  std::string message = evidence.message();
+  ShownFailure shown = {.message = abbreviate(clean(message), maxMessageBytes),
+                        .spells = spells,
+                        .trouble = clean(dossier.trouble)};
   bool withheld = evidence.quotesSource && !settings.includeSource;
   shown.diagnostic =
       abbreviate(clean(withheld ? message : StringRef(evidence.output).trim()), maxDiagnosticBytes);
@@ -116,7 +114,7 @@ std::string Bulletin::headline() const {
   if (fresh)
     return counted(fresh, "new failure");
   if (!losses.empty())
-    return "Incomplete: lost " + losses.front().what + (losses.size() > 1 ? " and more" : "");
+    return "No new failure, but not everything ran";
   if (uint64_t fixed = tonight().count(Status::Fixed))
     return counted(fixed, "cell") + " fixed";
   return nights.rbegin()->first == 1 ? "Baseline recorded" : "No new failure";

@@ -58,7 +58,9 @@ std::string trendChart(const Bulletin &bulletin) {
   uint64_t most = 0;
   for (const auto &[number, night] : bulletin.nights)
     most = std::max(most, notable(night));
-  std::string bars;
+  std::string bars, legend;
+  for (Status status : stacked)
+    legend += "<span class=\"chip " + spell(status) + "\">" + spell(status) + "</span>";
   for (const auto &[number, night] : bulletin.nights) {
     std::string title = dateOf(night) + ": " + tallyLine(night);
     Status verdict = night.count(Status::New) ? Status::New
@@ -74,7 +76,7 @@ std::string trendChart(const Bulletin &bulletin) {
       }
   }
   return axis.chart("trend", "Cells that did not simply pass, by night", bars) + "<p class=note>" +
-         counted(bulletin.nights.size(), "night") + ", from " + axis.dateAt(0) + " to " +
+         legend + counted(bulletin.nights.size(), "night") + ", from " + axis.dateAt(0) + " to " +
          dateOf(bulletin.tonight()) + ". The tallest bar is " + counted(most, "cell") +
          "; the line below is each night's verdict.</p>\n";
 }
