@@ -1,9 +1,10 @@
 # What the reducer's benchmarks share. Both sides run in one folder, one after the other, on two cores.
 repo=$(cd "$(dirname "$0")/.." && pwd)
 gpurepro=${GPUREPRO:-$repo/build/bin/gpurepro}
-work=$(mktemp -d)
+scratch=$(mktemp -d)
+work=$scratch
 peer=
-trap 'stop_peer; rm -rf "$work"' EXIT
+trap 'kill $(jobs -p) 2>/dev/null || true; stop_peer; rm -rf "$scratch"' EXIT
 trap 'exit 130' INT TERM
 export LLVM_DISABLE_SYMBOLIZATION=1
 
@@ -80,11 +81,13 @@ follow_peer() { # NAME GOAL MULTIPLES...
   shift 2
   for multiple; do
     while [ $state = running ]; do
-      sleep 1
+      sleep 3
       sample_peer || state=finished
+      echo "$peer_wall $peer_cpu $peer_tests $peer_tokens" >>"$work/history"
       [ "$peer_tokens" -gt "$goal" ] || state=as-small
       [ "$(calc "$peer_wall >= $multiple * $our_wall && $peer_cpu >= $multiple * $our_cpu")" = 0 ] || break
     done
+    [ $state != finished ] || grep -i -A3 error "$work/peer.log" >&2 || true
     echo "$name by ${multiple}x: $peer_tokens tokens, $peer_tests tests, $peer_wall s, $peer_cpu s of CPU ($state)"
   done
   stop_peer

@@ -12,12 +12,14 @@ struct Reduction {
   Session &session;
   const ReduceRequest &request;
   Stopwatch clock;
+  /// In seconds on `clock`.
+  double deadline = session.settings.budget;
   std::atomic<size_t> tests = 0;
   /// Set when the budget stopped work that was left to do.
   std::atomic<bool> cutShort = false;
 
   bool outOfTime() {
-    if (clock.seconds() > session.settings.budget)
+    if (clock.seconds() > deadline)
       cutShort = true;
     return cutShort;
   }

@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace gpurepro::reducer {
 namespace {
@@ -82,7 +83,7 @@ public:
                     request.signature.stage)} {}
 
   Expected<bool> run() {
-    if (!TRY(preprocess()))
+    if (reduction.outOfTime() || !TRY(preprocess()))
       return false;
     // What an error complains of may be declared only in the good toolchain's headers.
     bool readsGood = good.source && request.signature.kind == FailureKind::Error;
@@ -141,9 +142,9 @@ private:
   /// Whether the model shows the failure, on a cut of the program or else on all of it.
   Expected<bool> open(Search &search) {
     for (const auto &opening : passes->openings())
-      if (TRY(search.pick(TRY(opening(search.best())))))
+      if (!reduction.outOfTime() && TRY(search.pick(TRY(opening(search.best())))))
         return true;
-    return search.accept(Job(search.best()));
+    return !reduction.outOfTime() && TRY(search.accept(Job(search.best())));
   }
 
   Error shrink(Search &search) {
@@ -219,8 +220,13 @@ private:
                  withIncludes(reduced, library->runtimeIncludesFor(text),
                               bad.source->inlinedFor(text) + text),
                  [](const Job &) { return true; });
-    if (!reduction.outOfTime() && TRY(SourceReducer(reduction, aside, testing).run()) &&
-        !reduction.cutShort)
+    if (reduction.outOfTime())
+      return Error::success();
+    constexpr double mostSeconds = 120;
+    llvm::SaveAndRestore deadline(
+        reduction.deadline, std::min(reduction.deadline, reduction.clock.seconds() + mostSeconds));
+    bool isReduced = TRY(SourceReducer(reduction, aside, testing).run());
+    if (!reduction.cutShort.exchange(false) && isReduced)
       TRY(confirmed.accept(aside.best()));
     return Error::success();
   }

@@ -230,6 +230,30 @@ void addCastAbsorption(const Program &program, const ExplicitCastExpr *cast,
          replacing(program.tokens, *program.runOf(cast), plainName(parameter).str())});
 }
 
+/// A parameter of which only one field is used becomes that field.
+void addFieldAbsorptions(const Program &program, std::vector<Edit> &edits) {
+  llvm::MapVector<std::pair<const ParmVarDecl *, const ValueDecl *>, Edit> accesses;
+  for (const Program::Placed &placed : program.statements) {
+    auto *member = dyn_cast<MemberExpr>(placed.statement);
+    auto *use = member ? dyn_cast<DeclRefExpr>(member->getBase()->IgnoreParenImpCasts()) : nullptr;
+    auto *parameter = use ? dyn_cast<ParmVarDecl>(use->getDecl()) : nullptr;
+    if (parameter && isa<FieldDecl>(member->getMemberDecl()))
+      accesses[{parameter, member->getMemberDecl()}].push_back(
+          replacing(program.tokens, *program.runOf(member), plainName(parameter).str()));
+  }
+  for (auto &[access, edit] : accesses) {
+    auto [parameter, field] = access;
+    std::optional<Run> run = program.runOf(parameter->getSourceRange());
+    if (!run || edit.size() != program.usesOf(parameter).size())
+      continue;
+    bool isIndirect = !parameter->getType()->isRecordType();
+    edit.push_back(replacing(
+        program.tokens, *run,
+        program.spell(field->getType(), (isIndirect ? "&" : "") + plainName(parameter).str())));
+    edits.push_back(std::move(edit));
+  }
+}
+
 } // namespace
 
 void addDeclarationEdits(const Program &program, std::vector<Edit> &edits) {
@@ -257,6 +281,7 @@ void addDeclarationEdits(const Program &program, std::vector<Edit> &edits) {
   for (const Program::Placed &placed : program.statements)
     if (auto *cast = dyn_cast<ExplicitCastExpr>(placed.statement))
       addCastAbsorption(program, cast, edits);
+  addFieldAbsorptions(program, edits);
   std::erase(edits, Edit());
 }
 

@@ -73,7 +73,7 @@ public:
 
 private:
   bool isOurs(const Decl *declaration) const {
-    const SourceManager &sources = sema->getSourceManager();
+    const SourceManager &sources = declaration->getASTContext().getSourceManager();
     auto [file, offset] = sources.getDecomposedExpansionLoc(declaration->getLocation());
     return file == sources.getMainFileID() && offset >= start;
   }

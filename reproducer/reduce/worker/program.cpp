@@ -100,7 +100,8 @@ std::optional<Run> Program::runOf(const Stmt *statement) const {
 
 std::optional<Run> Program::wholeStatement(const Stmt *statement) const {
   std::optional<Run> run = runOf(statement);
-  if (run && tokens[run->end] == ";" && tokens[run->end - 1] != ";")
+  if (run && !isa<CompoundStmt>(statement) && tokens[run->end] == ";" &&
+      tokens[run->end - 1] != ";")
     ++run->end;
   return run;
 }
