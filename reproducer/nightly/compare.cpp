@@ -106,6 +106,7 @@ private:
   /// A predecessor is entered before the toolchain that is compared with it.
   std::vector<Cell> inOrderOfAge(std::vector<Cell> cells) {
     std::vector<std::pair<const Age *, Cell *>> order;
+    order.reserve(cells.size());
     for (Cell &cell : cells)
       order.emplace_back(&ageOf(cell.id.lane, cell.release), &cell);
     std::ranges::sort(order, {}, [](const auto &entry) {
@@ -113,6 +114,7 @@ private:
       return std::tie(*entry.first, id.lane, id.arch, id.name);
     });
     std::vector<Cell> sorted;
+    sorted.reserve(cells.size());
     for (const auto &entry : order)
       sorted.push_back(std::move(*entry.second));
     return sorted;

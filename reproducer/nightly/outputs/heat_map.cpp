@@ -53,6 +53,7 @@ public:
         lower += "<th>" + escaped(arch);
     }
     std::vector<const std::pair<const StringRef, Line> *> order;
+    order.reserve(lines.size());
     for (const auto &line : lines)
       order.push_back(&line);
     std::ranges::stable_sort(order, std::greater(), [](auto *line) { return line->second.worst; });
