@@ -11,9 +11,16 @@ gtest_discover_tests(gpurepro-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1
 
 add_subdirectory(programs/driver)
 
-# For a build with the `fuzz` preset.
-add_executable(scan-fuzzer EXCLUDE_FROM_ALL programs/scan_fuzzer.cpp)
-target_link_libraries(scan-fuzzer PRIVATE gpurepro_reproducer -fsanitize=fuzzer)
+# For a build with the `fuzz` preset. It names its sources, so that only those are instrumented.
+file(GLOB_RECURSE fuzzed CONFIGURE_DEPENDS
+  ../reproducer/log/*.cpp ../reproducer/diagnostics/*.cpp ../backends/support/*.cpp
+  ../backends/flags/*.cpp ../backends/*/flags.cpp ../backends/process/exit_status.cpp
+  ../backends/toolchain/role.cpp ../backends/toolchain/toolchain.cpp)
+list(REMOVE_DUPLICATES fuzzed)
+find_package(LibArchive REQUIRED)
+add_executable(scan-fuzzer EXCLUDE_FROM_ALL programs/scan_fuzzer.cpp ${fuzzed})
+target_link_libraries(scan-fuzzer PRIVATE
+  gpurepro_options PkgConfig::RE2 LibArchive::LibArchive LLVMSupport -fsanitize=fuzzer)
 
 # For benchmarks/nightly.
 add_executable(nightly-year programs/nightly_year.cpp)

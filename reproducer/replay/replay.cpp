@@ -1,6 +1,8 @@
 #include "reproducer/replay/replay.h"
 
+#include "backends/process/sandbox.h"
 #include "reproducer/replay/built_in.h"
+#include "reproducer/replay/escapes.h"
 #include "reproducer/replay/outcome_cache.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -28,6 +30,13 @@ bool ranOutOfDisk(const Outcome &outcome, const Path &folder) {
 
 Expected<Outcome> runFresh(Session &session, const Job &job, const Toolchain &toolchain,
                            const RunOptions &options) {
+  if (static const bool confined = confinesFiles(Isolation::Landlock);
+      !confined && session.isolation == Isolation::Landlock)
+    if (std::string line = findEscape(job.files); !line.empty())
+      return Outcome{
+          .unavailable =
+              "nothing here can keep a compiler from your files, and the input may read one (" +
+              abbreviate(line, 100) + "); install bubblewrap, or allow namespaces"};
   session.slots.acquire();
   llvm::scope_exit release([&] { session.slots.release(); });
   ScratchFolder folder = TRY(ScratchFolder::create());

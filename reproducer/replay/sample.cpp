@@ -77,7 +77,13 @@ Expected<Sample> sample(Session &session, const Job &job, const Toolchain &toolc
   if (signature.kind != FailureKind::Crash || settled)
     return result;
   Stopwatch repeating;
-  auto hasTime = [&] { return repeating.seconds() + first.seconds < sampling.repeatSeconds; };
+  // A first run that crashed elsewhere is tried again whatever that costs.
+  constexpr unsigned leastRuns = 3;
+  auto hasTime = [&] {
+    return (result.verdict == Verdict::Different && sampling.repeatSeconds > 0 &&
+            result.runs < leastRuns) ||
+           repeating.seconds() + first.seconds < sampling.repeatSeconds;
+  };
   auto runBatch = [&](unsigned count) -> Expected<std::vector<Verdict>> {
     std::vector<Outcome> outcomes(count);
     TRY(forEachIndex(count, count, [&](size_t index) -> Error {

@@ -1,6 +1,7 @@
 // A log, a case and a bundle are a stranger's text. Every marker and secret here lies in the test's
 // own folder.
 #include "reproducer/case/zip.h"
+#include "reproducer/replay/escapes.h"
 #include "tests/support/cases.h"
 
 namespace gpurepro::test {
@@ -157,6 +158,17 @@ TEST_P(Guard, OrdinaryFlagsWithQuotesBracketsAndCommasStillWork) {
   json::Value result = line(confined({"reconstruct", "build.log"}, "cuda@12.6"));
   EXPECT_EQ(at(result, "origin"), "exact");
   EXPECT_THAT(at(result, "assumptions"), Not(HasSubstr("dropped")));
+}
+
+TEST(Escapes, AreFoundInTheTextWhereNothingConfinesACompiler) {
+  auto escapes = [](const char *text) {
+    return !findEscape({{"src/a.cu", text}, {"b.h", ""}}).empty();
+  };
+  EXPECT_FALSE(escapes("#include <vector>\n# include \"../b.h\" // ours\n#line 3 \"a.cu\"\n"));
+  for (const char *text :
+       {"#include \"/etc/passwd\"", "#include <../../x>", "#include NAME", "#inc\\\nlude \"/x\"",
+        "%:include \"/x\"", "# 1 \"/x\"", "#/**/include \"/x\"", "asm(\".incbin \" X);"})
+    EXPECT_TRUE(escapes(text)) << text;
 }
 
 INSTANTIATE_TEST_SUITE_P(Sandbox, Guard, ::testing::Bool(),
