@@ -1,6 +1,7 @@
 #include "reproducer/diagnostics/clue.h"
 
 #include <csignal>
+#include <set>
 
 namespace gpurepro {
 namespace {
@@ -85,6 +86,31 @@ void deduce(Clue &clue) {
     clue.backend = clue.arch.starts_with("gfx") ? Backend::Rocm : Backend::Cuda;
 }
 
+/// As PatternTable::search. A flattened log may leave a line of hundreds of kilobytes, and of such
+/// a line each rule reads only what is near its cues.
+void searchRules(StringRef line, llvm::function_ref<bool(const Rule &, const Match &)> matched) {
+  constexpr size_t reach = 2048;
+  const PatternTable<Rule> &table = ruleTable();
+  if (line.size() < 8 * reach)
+    return table.search(line, matched);
+  std::set<std::pair<unsigned, size_t>> stretches;
+  table.finder.search(line, [&](unsigned row, size_t at) {
+    stretches.emplace(row, at - at % reach);
+    return true;
+  });
+  std::optional<unsigned> lastMatched;
+  for (auto [row, start] : stretches) {
+    if (row == lastMatched)
+      continue;
+    StringRef near = line.slice(start - std::min(start, reach), start + 3 * reach);
+    if (std::optional<Match> match = table.rows[row].pattern.find(near)) {
+      if (!matched(table.rows[row], *match))
+        return;
+      lastMatched = row;
+    }
+  }
+}
+
 } // namespace
 
 std::optional<int> signalNamed(StringRef name) {
@@ -103,7 +129,7 @@ std::optional<int> signalOfExitCode(int code) {
 
 std::optional<Clue> readClue(StringRef line) {
   std::optional<Clue> clue;
-  ruleTable().search(line.trim(), [&](const Rule &rule, const Match &match) {
+  searchRules(line.trim(), [&](const Rule &rule, const Match &match) {
     Clue next = clueOf(rule, match);
     if (clue) {
       next.driver = clue->driver ? clue->driver : next.driver;

@@ -6,26 +6,37 @@
 
 #include <re2/re2.h>
 
+#include <bit>
+
 namespace gpurepro {
 namespace {
 
 re2::StringPiece piece(StringRef text) { return {text.data(), text.size()}; }
 
 uint32_t bytesAt(const char *place) { return llvm::support::endian::read32le(place); }
-uint32_t hashOf(uint32_t bytes) { return (bytes * 0x9E3779B1U) >> 14; }
-uint32_t bucketOf(uint32_t bytes) { return hashOf(bytes) >> 5; }
+uint32_t bucketOf(uint32_t bytes) { return (bytes * 0x9E3779B1U) >> 19; }
 
-/// Where `cue` has the five bytes least likely in a path, which is what most of a build log is.
+/// What fills the logs of builds that pass. Each needless hit on it costs a mispredicted branch.
+constexpr StringRef commonText =
+    "/build \"build Building object Compiling Linking Generating Installing Entering copying "
+    "compiler .compiler module /mlir- /rocm-6 /llvm-1 CMakeFiles cmake File device project "
+    "warning: generated when for the in bin to be ing C ing p ing d Traceback NotFound ====";
+
+/// Where `cue` has the five bytes least likely in that text or in a path.
 unsigned rarestOffset(StringRef cue) {
   auto rarity = [&](unsigned offset) {
     int score = 0;
+    for (unsigned hashed : {offset, offset + 1})
+      score -= commonText.contains(cue.substr(hashed, 4)) ? 10 : 0;
     for (char letter : cue.substr(offset, 5))
       score += StringRef("/etaoinsrlcdu").contains(letter) ? 0 : llvm::isLower(letter) ? 1 : 2;
     return score;
   };
   unsigned best = 0;
+  int bestScore = rarity(0);
   for (unsigned offset = 1; offset + 5 <= cue.size(); ++offset)
-    best = rarity(offset) > rarity(best) ? offset : best;
+    if (int score = rarity(offset); score > bestScore)
+      std::tie(best, bestScore) = std::pair(offset, score);
   return best;
 }
 
@@ -97,13 +108,13 @@ void CueFinder::add(StringRef cues, unsigned row) {
 void CueFinder::link(uint32_t bytes, Entry entry) {
   entry.next = std::exchange(buckets[bucketOf(bytes)], entries.size());
   entries.push_back(entry);
-  filter[hashOf(bytes) / 32] |= 1U << hashOf(bytes) % 32;
+  filter[bucketOf(bytes)] |= 1U << bytes % 32;
 }
 
 void CueFinder::search(StringRef text, llvm::function_ref<bool(unsigned, size_t)> found) const {
   auto hit = [data = text.data(), hits = filter.data()](size_t at) {
-    uint32_t hash = hashOf(bytesAt(data + at));
-    return hits[hash / 32] >> hash % 32 & 1;
+    uint32_t bytes = bytesAt(data + at);
+    return hits[bucketOf(bytes)] >> bytes % 32 & 1;
   };
   auto check = [&](size_t at) {
     for (uint16_t index = buckets[bucketOf(bytesAt(text.data() + at))]; index;
@@ -119,8 +130,9 @@ void CueFinder::search(StringRef text, llvm::function_ref<bool(unsigned, size_t)
   size_t at = 0;
   for (; at + 10 <= text.size(); at += 8)
     if (hit(at) | hit(at + 2) | hit(at + 4) | hit(at + 6)) [[unlikely]]
-      for (size_t place = at; place < at + 8; place += 2)
-        if (hit(place) && !check(place))
+      for (unsigned hits = hit(at) | hit(at + 2) << 2 | hit(at + 4) << 4 | hit(at + 6) << 6; hits;
+           hits &= hits - 1)
+        if (!check(at + std::countr_zero(hits)))
           return;
   for (; at + 4 <= text.size(); at += 2)
     if (hit(at) && !check(at))

@@ -41,10 +41,11 @@ std::optional<size_t> likeliestLine(const std::vector<StringRef> &lines) {
   static const Pattern complaint(
       R"((?i)\b(?:error|fatal|fail(?:ed|ure)?|cannot|could not|unable|invalid|unsupported|unknown)\b)");
   static const Pattern chatter(
-      R"((?i)\b(?:warning|note|remark|info)\b|^[\s\d|^~]*$|^\s*\d+ \| |: I \S+\] )");
+      R"((?i)\b(?:warning|note|remark|info)\b|^[\s\d|^~]*$|^\s*\d+ \| |: I \S+\] |^\s*--- std)");
   std::optional<size_t> last;
   for (size_t index = 0; index < lines.size(); ++index) {
-    if (chatter.foundIn(lines[index]))
+    std::optional<Clue> clue = readClue(lines[index]);
+    if (chatter.foundIn(lines[index]) || (clue && clue->weight == Weight::Nothing))
       continue;
     if (complaint.foundIn(lines[index]))
       return index;

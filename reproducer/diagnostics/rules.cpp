@@ -23,6 +23,8 @@ const PatternTable<Rule> &ruleTable() {
     {"error|Error|ERROR|fault|Assert", R"(^\d* *\| |^(?:case|#\s*(?:define|if)|//|\[ +(?:RUN|OK) +\]) )", {Nothing}},
     {"CategoryInfo|FullyQualifiedErrorId", R"(^\+ \w+ +: )", {Nothing}}, // PowerShell quotes a line, shortened.
     {"Process completed with", "Process completed with exit code", {Nothing}},
+    // What pip, cargo, Nix and rpmbuild put around any failure.
+    {"error: ", "^error: (?:subprocess-exited|legacy-install|metadata-generation|failed to run custom build|builder for|Bad exit status from)", {Nothing}},
     {"Pipeline failed while", R"((?:)" + place + R"(note: )?(?P<message>Pipeline failed while executing \[.*?\])(?:: repro|$))",
      {Summary, Error, Stage::Mlir}},
     {"launch: error: ", "^launch: error: ", {Cause, Runtime, Stage::Launch}},
@@ -33,13 +35,17 @@ const PatternTable<Rule> &ruleTable() {
      {.weight = Context, .driver = Tool::Xla}},
     {"Triton project|Triton PTX|PTXAS error|triton.compiler.errors", "Triton pro|Triton PTX|PTXAS error|triton.compiler.errors",
      {.weight = Context, .driver = Tool::Triton}},
-    {"amdgcn|AMDGPU|AMDGCN", R"(llvm\.amdgcn\.|__builtin_amdgcn_|AMDGPUISD::|pass .AMDGPU|-triple"? "?amdgcn)", {.weight = Context, .backend = Rocm}},
+    {"Assertion ", R"([Tt]riton.*: Assertion [`'].*' failed)", {.weight = Context, .driver = Tool::Triton}},
+    {"amd/compiler.py", R"(triton/backends/amd/compiler\.py.*\bin make_)", {.weight = Context, .driver = Tool::Triton, .backend = Rocm}},
+    {"nvidia/compiler.py", R"(triton/backends/nvidia/compiler\.py.*\bin make_)", {.weight = Context, .driver = Tool::Triton}},
+    {".amdgcn.|_amdgcn_|AMDGPUISD|'AMDGPU|\"AMDGPU|TritonAMDGPU| amdgcn|\"amdgcn", R"(TritonAMDGPU|llvm\.amdgcn\.|__builtin_amdgcn_|AMDGPUISD::|pass .AMDGPU|-triple"? "?amdgcn)", {.weight = Context, .backend = Rocm}},
     {"m.nvvm|nvptx|NVPTX", R"(llvm\.nvvm\.|NVPTXISD::|pass .NVPTX|-triple"? "?nvptx)", {.weight = Context, .backend = Cuda}},
     {"/comgr-", R"(/comgr-[\w-]+/input/)", {.weight = Context, .driver = Tool::Hiprtc}},
     {"default_program|__nv_nvrtc", R"((?:default_program|__nv_nvrtc\w+\.h)\(\d+\))", {.weight = Context, .driver = Tool::Nvrtc}},
 
     // The machine, and the host's linker.
     {"No space left|quota exceeded", "(?P<message>No space left on device|Disk quota exceeded)", {.traits = HostFault}},
+    {"not found", R"(^\S*sh: (?:line )?(?:\d+: )?(?P<message>\S*(?:cudafe\+\+|cicc|ptxas|fatbinary|nvlink): (?:command )?not found)$)", {.tool = Tool::Nvcc, .traits = HostFault}},
     {"not found|No such file", R"((?:^(?:\S*sh|\S*make\S*): (?:line )?(?:\d+: )?)(?P<message>\S+: (?:(?:command |Command )?not found|No such file or directory))$)",
      {.traits = HostFault | AnyProgram}},
     {"undefined reference to|multiple definition of|cannot find -l", R"((?P<from>(?:undefined reference to|multiple definition of) [`'\xe2]|cannot find -l))", {.traits = HostFault}},
@@ -68,6 +74,7 @@ const PatternTable<Rule> &ruleTable() {
     {"Internal Compiler Error", "(?:" + edgPlace + R"()?[Ee]rror ?: (?P<from>Internal Compiler Error \())",
      {.kind = Crash, .stage = Stage::Cicc, .tool = Tool::Cicc, .traits = EndsRun}},
     {"Broken module found", R"((?:^|\s)[Ee]rror: (?P<from>Broken module found))", {.kind = Crash, .stage = Stage::Cicc, .tool = Tool::Cicc, .traits = EndsRun}},
+    {"<unnamed>: parse", "<unnamed>: (?P<from>parse )", {.stage = Stage::Cicc, .tool = Tool::Cicc}},
     {"internal error|Internal error", "(?:" + edgPlace + "internal error|^Internal error) ?: ", {.kind = Crash}},
     {"detected in the compilation", R"~((?P<from>\d+ (?:catastrophic )?errors? (?:and \d+ catastrophic errors? )?detected in the compilation of "(?P<source>[^"]+)"))~",
      {.weight = Echo, .backend = Cuda, .traits = EndsRun}},
@@ -106,9 +113,9 @@ const PatternTable<Rule> &ruleTable() {
     {" command failed", R"(error: (?P<message>(?P<tool>[\w+-]+)(?: frontend)? command failed (?:with exit code (?P<exit>\d+)|due to signal)))",
      {.weight = Echo, .driver = Tool::Clang, .traits = EndsRun}},
     // Clang's CUDA says this too, but nearly always shows its command.
-    {"compiling for host", R"((?P<from>\d+ errors? generated when compiling for host))",
+    {"error generated|errors generated", R"((?P<from>\d+ errors? generated when compiling for host))",
      {.weight = Echo, .driver = Tool::Clang, .backend = Rocm, .traits = EndsRun}},
-    {" generated", R"((?P<from>\d+ errors? generated(?: when compiling for (?P<arch>(?:gfx|sm_)[\w-]+))?\.))", {.weight = Echo, .driver = Tool::Clang, .traits = EndsRun}},
+    {"error generated|errors generated", R"((?P<from>\d+ errors? generated(?: when compiling for (?P<arch>(?:gfx|sm_)[\w-]+))?\.))", {.weight = Echo, .driver = Tool::Clang, .traits = EndsRun}},
     {"too many errors emitted", "(?P<from>too many errors emitted)", {Echo}},
     {"bundler", R"(clang-offload-bundler(?:-\d+)?(?:\.exe)?: (?:error: )?)", {.tool = Tool::Bundler}},
     // Code generation at link time fails just as it does in llc, so its stage is left open.

@@ -34,7 +34,7 @@ const PatternTable<BuildRule> &buildTable() {
      "Error compiling objects|Error building extension|CalledProcessError", Complaint},
     {"Error: |Exception: |NotFound: ", R"(^\s*[A-Za-z][\w.]*(?:Error|Exception|NotFound): \S)", Cause},
     {"No rule to make|ninja: error", R"(\*\*\* No rule to make|ninja: error: )", Cause},
-    {"ERROR: |npm ERR|[  FAILED  ]", R"(^\s*(?:ERROR: |\[  FAILED  \] \D))", Complaint},
+    {"ERROR: |npm ERR|[  FAILED  ]|subprocess-exited|to run custom build|error: builder|Bad exit status", R"(^\s*(?:ERROR: |error: (?:subprocess-exited|failed to run custom build|builder for|Bad exit status from)|\[  FAILED  \] \D))", Complaint},
   };
   // clang-format on
   return table;
@@ -158,7 +158,7 @@ BuildJob readJob(const Window &window, size_t index, BuildEvent event, const Mat
 
 bool separatesOutputs(StringRef line) {
   static const Pattern separator(
-      R"(^\s*(?:\S*make(?:\[\d+\])?: |[$+] |\S+@\S+.*[$#] |\./\S+(?: |$)|-- [A-Z]|```|Traceback |Start +\d+:|)"
+      R"(^\s*(?:\S*make(?:\[\d+\])?: |[$+] |\S+@\S+.*[$#] |\./\S+(?: |$)|-- [A-Z]|--- stdout|```|Traceback |Start +\d+:|)"
       R"(\[ RUN |={8}|\S*(?:cc|\+\+|clang|cmake|\bar|\bcl)(?:-\d+|\.exe)? +(?:[-/]\w|rcs? )))");
   return endsOutput(line) || separator.foundIn(line.take_front(300)) || findProgram(line);
 }

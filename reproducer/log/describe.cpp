@@ -123,7 +123,8 @@ std::string sourceOf(const BuildJob &job, const Diagnosis &diagnosis) {
 
 std::optional<Backend> backendOf(const BuildJob &job, const Diagnosis &diagnosis,
                                  const Output &output) {
-  if (diagnosis.hostFault)
+  // An nvcc that lacks one of its own steps is a broken GPU toolchain.
+  if (diagnosis.hostFault && diagnosis.tool != Tool::Nvcc)
     return std::nullopt;
   if (job.command && job.command->backend)
     return job.command->backend;

@@ -147,6 +147,15 @@ TEST(Scan, ReadsOtherCombinations) {
   }
 }
 
+TEST(Scan, FindsADiagnosticAnywhereInAVeryLongLine) {
+  const std::string message = "no kernel image is available for execution on the device";
+  for (size_t offset = 20000; offset < 22100; offset += 30) {
+    std::string log = "plugin not found " + std::string(offset, 'x') + " " + message + " " +
+                      std::string(20000, 'y');
+    EXPECT_EQ(summaryOf(log), Strings{"cuda-runtime runtime : " + message}) << offset;
+  }
+}
+
 TEST(Scan, NoticesACutDump) {
   Failure failure =
       must(scanLog(form("bazel-buildx-hlo-rocdl-bitcode-missing-cut.log"))).failures.at(0);

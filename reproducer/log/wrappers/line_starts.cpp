@@ -65,7 +65,7 @@ const PatternTable<LineStart> &lineStartTable() {
     {" 0x0000", R"(#\d+ 0x|\d+ +\S+ +0x0000\w{12}\b)", 2, Likely},
     {"clang version|Target: |Thread model|InstalledDir", R"((?:Debian |Ubuntu |AMD )clang version \d|Target: |Thread|Inst)", 1, Likely},
     {"Segmentation fault|Aborted|Killed|Bus error|Illegal instr", R"(\w)", 0, Command},
-    {"Global is |Global variable ", "Global", 0, Likely},
+    {"Global is |Global variable |<unnamed>: ", "Global|<unnamed>: ", 0, Likely},
     {"\"gpu.module\"|module attributes|#blocked = |; ModuleID|`ptxas` |please share|nvrtc compilation|CUDA kernel errors", R"(["#;`a-zA-Z])", 0, Likely},
   };
   // clang-format on
@@ -99,9 +99,10 @@ bool belongsToPrevious(StringRef text, size_t start, Sign sign) {
   // A shell names the process that died, and then its command.
   if (sign == Sign::Command && text.take_front(start).take_back(60).contains(": line "))
     return true;
-  return sign == Sign::Command &&
-         (llvm::is_contained(takePrograms, previous) || previous.ends_with("]") ||
-          (previous.ends_with(":") && !previous.ends_with("):")));
+  bool label = previous.ends_with("]") &&
+               (previous.starts_with("[") || llvm::any_of(previous, llvm::isDigit));
+  return sign == Sign::Command && (llvm::is_contained(takePrograms, previous) || label ||
+                                   (previous.ends_with(":") && !previous.ends_with("):")));
 }
 
 struct Start {
@@ -112,10 +113,14 @@ struct Start {
 std::vector<Start> startsIn(StringRef text) {
   const PatternTable<LineStart> &table = lineStartTable();
   std::vector<Start> starts;
+  std::optional<std::pair<unsigned, size_t>> last;
   table.finder.search(text, [&](unsigned index, size_t at) {
     const LineStart &row = table.rows[index];
     std::optional<size_t> found;
     size_t start = wordStart(text, at + (text[at] == ' '));
+    // A rule of equals signs has its cue at every offset.
+    if (std::pair word(index, start); std::exchange(last, word) == word)
+      return true;
     for (unsigned back = 0; back <= row.words; ++back, start = previousWord(text, start)) {
       // A match must reach the cue's word, or it is another line's.
       size_t length = row.pattern.lengthAt(text.substr(start, 600));
@@ -137,7 +142,8 @@ void addPiece(std::vector<Line> &lines, StringRef text, uint64_t number) {
   static const Pattern message(
       R"((?:\S+ ){0,4}?(?:error|fatal|note|ERROR)(?: #[\w-]+)? *: +\S(?:[^ ]|\. +[A-Z]|:  +| +:| [^ ])*)");
   text = text.rtrim(' ');
-  size_t length = text.take_front(400).contains(':') ? message.lengthAt(text.take_front(4096)) : 0;
+  bool mayRunOn = text.take_front(400).contains(':') && text.take_front(4098).contains("  ");
+  size_t length = mayRunOn ? message.lengthAt(text.take_front(4096)) : 0;
   if (length && text.substr(length).starts_with("  ")) {
     lines.push_back({text.take_front(length), number, true});
     text = text.drop_front(length + 1);

@@ -10,10 +10,13 @@
 namespace gpurepro {
 namespace {
 
+/// GitHub Actions, Azure, Jenkins, Kubernetes, `ts`.
+constexpr const char *timestamp =
+    R"(\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?(?: std(?:out|err) [FP])?(?: |$))";
+
 /// Prefixes that their shape gives away. Each takes one space after it, so indentation survives.
 constexpr const char *knownShapes[] = {
-    // GitHub Actions (also as `gh run view --log` prints it), Azure, Jenkins, Kubernetes, `ts`.
-    R"((?:[^\t]{1,80}\t[^\t]{1,80}\t)?\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?(?: std(?:out|err) [FP])?(?: |$))",
+    timestamp,
     R"((?:[A-Z][a-z]{2} [ \d]\d )?\[?\d\d:\d\d:\d\d(?:\.\d+)?\]?(?: |$))",
     R"(##\[(?:error|warning|group|command)\])",
     // docker buildx, and the summary that it prints after a failure.
@@ -25,8 +28,7 @@ constexpr const char *knownShapes[] = {
     R"(>(?: |$|>* ))",                       // Markdown's quotes, and Nix's summary.
     R"(\xe2\x94\x82(?: |$))",                // The frames of rattler-build and pip.
     R"(cargo:warning=|warning: [\w-]+@\d[\w.+-]*: )",
-    R"(E {3}|npm (?:ERR!|error) )",                 // pytest, npm
-    R"([^|"{]{0,60}\d+%\|[^|]*\| *\S+ \[[^\]]*\])", // tqdm
+    R"(E {3}|npm (?:ERR!|error) )", // pytest, npm
 };
 
 /// Prefixes that count only when neighbouring lines have the same: a package, service or worker.
@@ -41,7 +43,13 @@ constexpr const char *ownWords =
 size_t knownLength(StringRef text) {
   static const Pattern known(
       " *(?:(?:" + llvm::join(std::begin(knownShapes), std::end(knownShapes), ")|(?:") + "))");
-  return known.lengthAt(text.take_front(200));
+  // These two start with free text, so they are slow to rule out unless their one sign is missing.
+  static const Pattern ghRunView(std::string(R"( *[^\t]{1,80}\t[^\t]{1,80}\t)") + timestamp);
+  static const Pattern tqdm(R"( *[^|"{]{0,60}\d+%\|[^|]*\| *\S+ \[[^\]]*\])");
+  text = text.take_front(200);
+  size_t length = text.contains('\t') ? ghRunView.lengthAt(text) : 0;
+  length = length ? length : known.lengthAt(text);
+  return length || !text.contains('%') ? length : tqdm.lengthAt(text);
 }
 
 size_t namedLength(StringRef text) {
@@ -100,6 +108,8 @@ std::string recurringPrefix(StringRef text) {
       if (std::string shape = shapeOf(word.take_front(length)); counts[shape]++ == 0)
         order.push_back(shape);
   }
+  if (order.empty())
+    return "";
   size_t least = std::max<size_t>(2, lineStartsIn(text).size() * 2 / 3);
   for (const std::string &shape : order)
     if (counts[shape] >= least &&
