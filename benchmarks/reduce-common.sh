@@ -1,3 +1,5 @@
+#!/bin/bash
+# shellcheck disable=SC2034,SC2046,SC2086 # Lists of words are split on purpose, and the callers read the figures.
 # What the reducer's benchmarks share. Both sides run in one folder, one after the other, on two cores.
 repo=$(cd "$(dirname "$0")/.." && pwd)
 gpurepro=${GPUREPRO:-$repo/build/bin/gpurepro}
@@ -10,7 +12,7 @@ export LLVM_DISABLE_SYMBOLIZATION=1
 
 calc() { awk "BEGIN { print ($1) }"; }
 tokens() { cat "$@" | grep -aoP '\w+|\S' | wc -l; }
-files_in() { (cd "$1" && find . -type f ! -name '*.orig' | cut -c3- | sort); }
+files_in() { (cd "$1" && find . -type f | cut -c3- | sort); }
 tokens_in() { (cd "$1" && tokens $(files_in .)); }
 root_of() { "$gpurepro" toolchains list | awk -v name="$1" 'index($1, name) == 1 { print $2; exit }'; }
 
@@ -20,7 +22,7 @@ prepare() { # BAD GOOD|- COMMAND...
   sides="--toolchain $1"
   [ "$2" = - ] || sides="$sides --toolchain $2"
   shift 2
-  (cd "$work/input" && "$gpurepro" capture -o "$work/out" -- "$@") >/dev/null 2>&1 || true
+  (cd "$work/input" && { "$gpurepro" capture -o "$work/out" -- "$@" || true; }) >/dev/null 2>&1
   "$gpurepro" bisect "$work"/out/*/ $sides >/dev/null
 }
 
@@ -48,6 +50,7 @@ write_test() {
 start_peer() { # FOLDER COMMAND...
   rm -rf "$work/peer" "$work/tmp" && cp -r "$1" "$work/peer" && mkdir "$work/tmp"
   : >"$work/runs"
+  peer_files=$(files_in "$1")
   shift
   peer_start=$EPOCHREALTIME peer_cpu=0
   (cd "$work/peer" && TMPDIR=$work/tmp exec setsid "$@") </dev/null >"$work/peer.log" 2>&1 &
@@ -70,7 +73,8 @@ sample_peer() {
   peer_cpu=$(calc "$ticks / 100 > $peer_cpu ? $ticks / 100 : $peer_cpu")
   peer_wall=$(calc "$EPOCHREALTIME - $peer_start")
   peer_tests=$(wc -l <"$work/runs")
-  peer_tokens=$(tokens_in "$work/peer")
+  # Twice, since a file may be caught while it is being written.
+  peer_tokens=$(cd "$work/peer" && { tokens $peer_files && sleep 0.2 && tokens $peer_files; } | sort -n | tail -1)
   return $running
 }
 

@@ -1,6 +1,7 @@
 #include "reproducer/reduce/command_passes.h"
 
 #include "backends/flags/options.h"
+#include "reproducer/replay/isolate.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -52,15 +53,8 @@ Job withoutCommands(const Job &job, const Choice &dropped) {
   return withoutLostInputs(job, std::move(result));
 }
 
-Strings architecturesOf(const Job &job) {
-  Strings archs;
-  for (const Command &command : job.commands)
-    for (const std::string &arch : architecturesOf(command))
-      addOnce(archs, arch);
-  return archs;
-}
-
-Job keepArchitectures(const Job &job, const Strings &kept) {
+/// A command for a single architecture, such as ptxas's, is left alone.
+Job narrowedTo(const Job &job, const Strings &kept) {
   Job result = job;
   for (Command &command : result.commands)
     if (architecturesOf(command).size() > 1)
@@ -70,9 +64,8 @@ Job keepArchitectures(const Job &job, const Strings &kept) {
 
 Expected<Menu> offerOneArchitecture(const Job &job) {
   Strings archs = architecturesOf(job);
-  return alternatives(archs.size() > 1 ? archs.size() : 0, [=](size_t index) -> Candidate {
-    return keepArchitectures(job, {archs[index]});
-  });
+  return alternatives(archs.size() > 1 ? archs.size() : 0,
+                      [=](size_t index) -> Candidate { return narrowedTo(job, {archs[index]}); });
 }
 
 Expected<Menu> offerFewerArchitectures(const Job &job) {
@@ -84,7 +77,7 @@ Expected<Menu> offerFewerArchitectures(const Job &job) {
                     kept.push_back(arch);
                 if (kept.empty())
                   return std::nullopt;
-                return keepArchitectures(job, kept);
+                return narrowedTo(job, kept);
               }};
 }
 

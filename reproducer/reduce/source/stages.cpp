@@ -54,8 +54,9 @@ void dropPairs(Strings &args, std::initializer_list<StringRef> flags) {
 }
 
 std::string valueAfter(const Command &command, StringRef flag) {
-  auto found = llvm::find(command.args, flag);
-  return found == command.args.end() || ++found == command.args.end() ? "" : *found;
+  llvm::ArrayRef<std::string> rest =
+      llvm::ArrayRef(command.args).drop_until([&](StringRef arg) { return arg == flag; });
+  return rest.size() < 2 ? "" : rest[1];
 }
 
 /// The first of that role, on our own input.
