@@ -1,5 +1,6 @@
 // Lines that were broken to fit a width: by a terminal, a mail program, CMake or Spack.
 #include "reproducer/diagnostics/pattern.h"
+#include "reproducer/log/command_line.h"
 #include "reproducer/log/wrappers/wrappers.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -112,6 +113,8 @@ struct Evidence {
   size_t prefixed = 0;
   size_t indent = widestWrap;
   bool keepsSpaces = false;
+  /// A command has its `-o` on the next line. Like commands are cut alike, so endings do not tell.
+  bool cutsCommand = false;
   std::set<StringRef> endings;
 };
 
@@ -128,6 +131,8 @@ Evidence evidenceFor(const std::vector<Line> &lines, size_t width) {
     evidence.prefixed += prefixLength(tail) > 0 || tail.starts_with("\x1b") || looksEscaped(tail);
     evidence.indent = std::min({evidence.indent, indentOf(head), indentOf(tail)});
     evidence.keepsSpaces |= head.ends_with(" ");
+    evidence.cutsCommand |=
+        tail.contains(" -o ") && !head.contains(" -o ") && findProgram(head) && !findProgram(tail);
     evidence.endings.insert(head.take_back(3));
   }
   return evidence;
@@ -155,8 +160,8 @@ bool joinHardWraps(Block &block) {
       llvm::is_contained(usualWidths, width - indent) || llvm::is_contained(usualWidths, width);
   bool oneLine = seen.full > 2 && seen.full + 1 == block.lines.size();
   // Prefixes on the continuations were added after the wrapping, and must come off first.
-  if (seen.endings.size() < (usual ? 1 : 2) || (!oneLine && seen.ownLines * 2 >= seen.full) ||
-      seen.prefixed * 3 > seen.full * 2)
+  if (seen.endings.size() < (usual || seen.cutsCommand ? 1 : 2) ||
+      (!oneLine && seen.ownLines * 2 >= seen.full) || seen.prefixed * 3 > seen.full * 2)
     return false;
   return joinLines(block, [&](size_t index) -> std::optional<Joint> {
     StringRef head = block.lines[index - 1].text;
