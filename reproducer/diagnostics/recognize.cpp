@@ -156,13 +156,16 @@ void takeStatus(Diagnosis &diagnosis, ExitStatus status) {
 
 void explainCrash(Diagnosis &diagnosis, const std::vector<StringRef> &lines) {
   Signature &root = diagnosis.root;
-  if (root.bare && root.kind == FailureKind::Crash)
-    if (std::optional<size_t> index = verifierLine(lines)) {
-      std::string death = root.message;
-      setMessage(diagnosis, lines[*index].take_front(lines[*index].find('!') + 1), *index);
-      diagnosis.headline += " (" + death + ")";
-      root.bare = false;
-    }
+  bool died = root.bare && root.kind == FailureKind::Crash;
+  std::optional<size_t> index = died || !diagnosis.recognized ? verifierLine(lines) : std::nullopt;
+  if (!index)
+    return;
+  std::string death = root.message;
+  setMessage(diagnosis, lines[*index].take_front(lines[*index].find('!') + 1), *index);
+  if (died)
+    diagnosis.headline += " (" + death + ")";
+  root.kind = FailureKind::Crash;
+  root.bare = false;
 }
 
 std::string functionIn(StringRef line) {

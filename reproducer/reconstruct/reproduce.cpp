@@ -141,6 +141,9 @@ private:
     Sample result = TRY(sample(session, job, toolchain, subject.signature, sampling));
     if (isBad(result.verdict)) {
       accept(draft, job, toolchain, TRY(measureRate(job, toolchain, result, sampling)));
+      if (!subject.signature.stage)
+        subject.signature.stage =
+            TRY(locateClangStage(session, job, toolchain, subject.signature, sampling.limits));
       return true;
     }
     addOnce(tried, toolchain.name);

@@ -113,6 +113,26 @@ Expected<std::optional<Job>> isolateStage(Session &session, const Job &job,
   return Isolator{session, toolchain, signature, limits}.isolate(job);
 }
 
+Expected<std::optional<Stage>> locateClangStage(Session &session, const Job &job,
+                                                const Toolchain &toolchain,
+                                                const Signature &signature, const Limits &limits) {
+  constexpr std::array<std::pair<Stage, const char *>, 3> stops = {
+      {{Stage::ClangFrontend, "--cuda-device-only -S -emit-llvm -Xclang -disable-llvm-passes"},
+       {Stage::LlvmOpt, "--cuda-device-only -S -emit-llvm"},
+       {Stage::LlvmCodegen, "--cuda-device-only -S"}}};
+  if (Role driver = job.commands.back().role; driver != Role::Clang && driver != Role::Hipcc)
+    return std::nullopt;
+  for (auto [stage, flags] : stops) {
+    Job shortened = job;
+    Command &command = shortened.commands.back();
+    command =
+        withFlags(without(command, {FlagKind::Action, FlagKind::Output}), splitCommand(flags));
+    if (isBad(judge(TRY(replay(session, shortened, toolchain, {.limits = limits})), signature)))
+      return stage;
+  }
+  return std::nullopt;
+}
+
 Job keepArchitectures(Job job, const Strings &archs) {
   for (Command &command : job.commands)
     command = keepArchitectures(command, archs);

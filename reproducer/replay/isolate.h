@@ -14,6 +14,12 @@ Expected<std::optional<Job>> isolateStage(Session &session, const Job &job,
                                           const Toolchain &toolchain, const Signature &signature,
                                           const Limits &limits);
 
+/// The stage in which clang hangs or runs out of memory, which its output does not tell: the first
+/// at which it still does when told to stop there. Nothing for another driver.
+Expected<std::optional<Stage>> locateClangStage(Session &session, const Job &job,
+                                                const Toolchain &toolchain,
+                                                const Signature &signature, const Limits &limits);
+
 /// `job` building only for `archs`, of those that it names.
 Job keepArchitectures(Job job, const Strings &archs);
 Job replaceArchitectures(Job job, const Strings &archs);

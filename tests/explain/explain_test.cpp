@@ -25,7 +25,8 @@ TEST_F(Explain, BlamesPtxasAndFindsAFlagThatHolds) {
 }
 
 TEST_F(Explain, BlamesTheHeadersForARemovedApi) {
-  json::Value result = explain("cub-sum-removed", "cuda@12.9", "cuda@13.0");
+  // The whole job, so that the swaps run on the reduced input.
+  json::Value result = fromLog("", "cub-sum-removed", {"cuda@12.9", "cuda@13.0"});
   EXPECT_EQ(at(result, "culprits"), R"(["cuda-headers"])");
   EXPECT_EQ(at(result, "nature"), "removal");
 }
