@@ -65,7 +65,7 @@ Expected<Strings> clangSetup(const Command &command, const Toolchain &toolchain)
              "--target=" LLVM_HOST_TRIPLE};
   Roles needs = clangNeeds(command);
   if (needs.contains(Role::HipHeaders) || needs.contains(Role::DeviceLibraries))
-    llvm::append_range(flags, TRY(hipSetup(toolchain)));
+    llvm::append_range(flags, TRY(hipSetup(command, toolchain)));
   for (auto [release, root] : llvm::zip(toolchain.releases, toolchain.roots)) {
     if (release.family != Family::Cuda)
       continue;

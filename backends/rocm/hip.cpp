@@ -8,7 +8,17 @@
 
 namespace gpurepro {
 
-Expected<Strings> hipSetup(const Toolchain &toolchain) {
+Strings wavefrontSizeFlags(const Command &command) {
+  static const LazyRE2 rdna = {R"(gfx1\w{3}(?::.*)?)"};
+  Strings flags = {"-D__AMDGCN_WAVEFRONT_SIZE=64"};
+  for (const std::string &arch : architecturesOf(command))
+    if (matches(arch, *rdna) && !llvm::is_contained(command.args, "-mwavefrontsize64"))
+      llvm::append_values(flags, "-Xarch_" + arch, "-U__AMDGCN_WAVEFRONT_SIZE", "-Xarch_" + arch,
+                          "-D__AMDGCN_WAVEFRONT_SIZE=32");
+  return flags;
+}
+
+Expected<Strings> hipSetup(const Command &command, const Toolchain &toolchain) {
   static const LazyRE2 number = {R"(#define HIP_VERSION_(?:MAJOR|MINOR|PATCH) (\d+))"};
   Path headers = TRY(toolchain.part(Role::HipHeaders));
   Strings version = allGroups(TRY(readFile(headers / "hip/hip_version.h")), *number);
@@ -19,9 +29,9 @@ Expected<Strings> hipSetup(const Toolchain &toolchain) {
   if (toolchain.llvmMajor >= 20 &&
       !isFile(toolchain.parts.at(Role::DeviceLibraries) / "oclc_abi_version_600.bc"))
     flags.emplace_back("-mcode-object-version=5");
-  // Clang 22 dropped a macro that older HIP headers need.
+
   if (toolchain.llvmMajor >= 22 && toolchain.version(Family::Rocm) < llvm::VersionTuple(7))
-    flags.emplace_back("-D__AMDGCN_WAVEFRONT_SIZE=64");
+    llvm::append_range(flags, wavefrontSizeFlags(command));
   return flags;
 }
 

@@ -59,7 +59,7 @@ clang() {
 constexpr const char *clangForHip =
     R"sh(  version=$(sed -n 's/^#define HIP_VERSION_\(MAJOR\|MINOR\|PATCH\) //p' "$rocm/include/hip/hip_version.h" | paste -sd.)
   "$clang" --version | grep -q 'version \(2[2-9]\|[3-9][0-9]\)' && [ "${version%%.*}" -lt 7 ] &&
-    set -- -D__AMDGCN_WAVEFRONT_SIZE=64 "$@"
+    set -- $wavefront_size "$@"
   "$clang" --version | grep -q 'version [2-9][0-9]' && [ ! -e "${device_libraries%/*}/oclc_abi_version_600.bc" ] &&
     set -- -mcode-object-version=5 "$@"
   set -- --rocm-path="$rocm" --hip-version="$version" --rocm-device-lib-path="${device_libraries%/*}" "$@"
@@ -167,6 +167,10 @@ std::string reproScript(const Job &job, StringRef inputs, const Signature &signa
                 ? "  timeout " + std::to_string(std::lround(std::ceil(limits.seconds))) +
                       " \"$@\" || exit\n}\n"
                 : "  \"$@\" || exit\n}\n";
+  if (runsClang && hip)
+    script +=
+        "wavefront_size=" + shellQuote(llvm::join(wavefrontSizeFlags(job.commands.back()), " ")) +
+        "\n";
   if (runsClang)
     script += std::string(clangOpening) +
               (hip    ? clangForHip
