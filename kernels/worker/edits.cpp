@@ -239,6 +239,7 @@ Expected<EditedMlir> answerEditMlir(const EditMlirRequest &request) {
     return edited;
 
   std::vector<Site> chosen;
+  chosen.reserve(request.chosen.size());
   for (size_t index : request.chosen)
     chosen.push_back(sites[index]);
   mlir::OperationFingerPrint before(*module);

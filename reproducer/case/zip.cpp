@@ -52,7 +52,8 @@ Expected<Files> readZip(const Path &path) {
     while (la_ssize_t size = archive_read_data(zip.get(), block.data(), block.size())) {
       if (size < 0)
         return damaged();
-      if ((total += size) > maxBytes)
+      total += size;
+      if (total > maxBytes)
         return badInput(path.string() + " unpacks to more than the limit of 256 MiB");
       contents.append(block, 0, size);
     }

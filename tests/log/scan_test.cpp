@@ -206,10 +206,10 @@ TEST_F(ScanCommand, NamesTheMemberOfAZip) {
 TEST_F(ScanCommand, RefusesWhatIsNoLog) {
   write("empty.log", "");
   run({"sh", "-c", "yes $(printf %0999d 0) | head -c 400000000 | zstd -q > bomb.zst"});
-  for (auto [file, why] : {std::pair<std::string, std::string>{"empty.log", "is empty"},
-                           {"absent.log", "No such file"},
-                           {gpureproProgram(), "is not text"},
-                           {"bomb.zst", "unpacks to more than 256 MiB"}}) {
+  for (const auto &[file, why] : {std::pair<std::string, std::string>{"empty.log", "is empty"},
+                                  {"absent.log", "No such file"},
+                                  {gpureproProgram(), "is not text"},
+                                  {"bomb.zst", "unpacks to more than 256 MiB"}}) {
     Ran ran = gpurepro({"scan", file});
     EXPECT_EQ(ran.status, 2);
     EXPECT_THAT(ran.err, HasSubstr(why));

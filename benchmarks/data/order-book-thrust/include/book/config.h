@@ -24,7 +24,7 @@
 
 namespace book {
 
-using Price = std::int64_t;  // in ticks
+using Price = std::int64_t; // in ticks
 using Quantity = std::int32_t;
 using Nanos = std::uint64_t;
 using SymbolId = std::uint16_t;
@@ -33,16 +33,16 @@ constexpr int kMaxLevels = BOOK_MAX_LEVELS;
 constexpr Nanos kSecond = 1000000000ull;
 
 class DeviceError : public std::runtime_error {
- public:
-  DeviceError(cudaError_t status, const std::string& where)
+public:
+  DeviceError(cudaError_t status, const std::string &where)
       : std::runtime_error(where + ": " + cudaGetErrorString(status)), status_(status) {}
   cudaError_t status() const { return status_; }
 
- private:
+private:
   cudaError_t status_;
 };
 
-inline void check(cudaError_t status, const char* call, int line) {
+inline void check(cudaError_t status, const char *call, int line) {
   if (status != cudaSuccess) {
     throw DeviceError(status, std::string(call) + " at line " + std::to_string(line));
   }
@@ -58,6 +58,6 @@ BOOK_HD constexpr T divide_up(T top, T bottom) {
   return (top + bottom - 1) / bottom;
 }
 
-}  // namespace book
+} // namespace book
 
-#endif  // BOOK_CONFIG_H
+#endif // BOOK_CONFIG_H

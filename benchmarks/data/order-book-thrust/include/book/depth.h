@@ -10,7 +10,7 @@ BOOK_DEVICE inline int level_of(Price price, Price reference) {
   return static_cast<int>(clamp<Price>(price - reference + kMaxLevels / 2, 0, kMaxLevels - 1));
 }
 
-BOOK_DEVICE inline int first_at_least(const Order* orders, int size, int symbol) {
+BOOK_DEVICE inline int first_at_least(const Order *orders, int size, int symbol) {
   int low = 0, high = size;
   while (low < high) {
     int middle = low + (high - low) / 2;
@@ -31,16 +31,16 @@ BOOK_DEVICE T warp_sum(T value) {
   return value;
 }
 
-}  // namespace detail
+} // namespace detail
 
 template <Side Wanted>
-__global__ void build_depth(const Order* orders, int size, Price reference, Level* depth) {
+__global__ void build_depth(const Order *orders, int size, Price reference, Level *depth) {
   int begin = detail::first_at_least(orders, size, blockIdx.x);
   int end = detail::first_at_least(orders, size, blockIdx.x + 1);
   Level level;
   level.price = reference + threadIdx.x - kMaxLevels / 2;
   for (int i = begin; i < end; ++i) {
-    const Order& order = orders[i];
+    const Order &order = orders[i];
     Side side = order.is_trade() ? opposite(order.side) : order.side;
     if (side == Wanted && detail::level_of(order.price, reference) == threadIdx.x) {
       level.apply(order);
@@ -49,9 +49,10 @@ __global__ void build_depth(const Order* orders, int size, Price reference, Leve
   depth[blockIdx.x * kMaxLevels + threadIdx.x] = level;
 }
 
-__global__ void imbalance(const Level* bids, const Level* asks, float* out) {
+__global__ void imbalance(const Level *bids, const Level *asks, float *out) {
   __shared__ int totals[2];
-  if (threadIdx.x < 2) totals[threadIdx.x] = 0;
+  if (threadIdx.x < 2)
+    totals[threadIdx.x] = 0;
   __syncthreads();
   int slot = blockIdx.x * kMaxLevels + threadIdx.x;
   int bid = detail::warp_sum(bids[slot].resting);
@@ -67,4 +68,4 @@ __global__ void imbalance(const Level* bids, const Level* asks, float* out) {
   }
 }
 
-}  // namespace book
+} // namespace book

@@ -12,16 +12,17 @@
 namespace book {
 
 class SymbolTable {
- public:
-  SymbolId intern(const std::string& name) {
+public:
+  SymbolId intern(const std::string &name) {
     auto [entry, added] = ids_.try_emplace(name, static_cast<SymbolId>(names_.size()));
-    if (added) names_.push_back(name);
+    if (added)
+      names_.push_back(name);
     return entry->second;
   }
-  const std::string& name(SymbolId id) const { return names_.at(id); }
+  const std::string &name(SymbolId id) const { return names_.at(id); }
   int size() const { return static_cast<int>(names_.size()); }
 
- private:
+private:
   std::map<std::string, SymbolId> ids_;
   std::vector<std::string> names_;
 };
@@ -35,14 +36,14 @@ struct FeedOptions {
 };
 
 class Feed {
- public:
-  Feed(const SymbolTable& symbols, FeedOptions options)
+public:
+  Feed(const SymbolTable &symbols, FeedOptions options)
       : options_(options), random_(options.seed), middles_(symbols.size(), options.reference) {}
 
   Order next() {
     now_ += static_cast<Nanos>(gap_(random_) / options_.orders_per_second * kSecond);
     auto symbol = static_cast<SymbolId>(random_() % middles_.size());
-    double& middle = middles_[symbol];
+    double &middle = middles_[symbol];
     middle = std::max(1.0, middle + options_.volatility * step_(random_));
     Side side = random_() % 2 ? Side::Buy : Side::Sell;
     double offset = (side == Side::Buy ? -4 : 4) * gap_(random_);
@@ -56,11 +57,13 @@ class Feed {
     return orders;
   }
 
- private:
+private:
   Action action() {
     unsigned roll = random_() % 100;
-    if (roll < 50) return Action::Add;
-    if (roll < 60) return Action::Amend;
+    if (roll < 50)
+      return Action::Add;
+    if (roll < 60)
+      return Action::Amend;
     return roll < 88 ? Action::Cancel : Action::Trade;
   }
 
@@ -72,4 +75,4 @@ class Feed {
   Nanos now_ = 0;
 };
 
-}  // namespace book
+} // namespace book

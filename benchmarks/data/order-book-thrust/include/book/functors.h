@@ -10,20 +10,20 @@
 namespace book {
 
 struct BySymbolThenTime {
-  BOOK_HD bool operator()(const Order& a, const Order& b) const {
+  BOOK_HD bool operator()(const Order &a, const Order &b) const {
     return a.symbol != b.symbol ? a.symbol < b.symbol : a.time < b.time;
   }
 };
 
 struct IsTrade {
-  BOOK_HD bool operator()(const Order& order) const { return order.is_trade(); }
+  BOOK_HD bool operator()(const Order &order) const { return order.is_trade(); }
 };
 
 struct OutsideBand {
   Price reference;
   double width;
 
-  BOOK_HD bool operator()(const Order& order) const {
+  BOOK_HD bool operator()(const Order &order) const {
     double distance = fabs(static_cast<double>(order.price - reference));
     return distance > width * reference;
   }
@@ -32,17 +32,17 @@ struct OutsideBand {
 struct KeyOfTrade {
   Nanos interval;
 
-  BOOK_HD BarKey operator()(const Order& trade) const {
+  BOOK_HD BarKey operator()(const Order &trade) const {
     return {trade.symbol, static_cast<std::uint32_t>(trade.time / interval)};
   }
 };
 
 struct BarOfTrade {
-  BOOK_HD Bar operator()(const Order& trade) const { return Bar::of(trade); }
+  BOOK_HD Bar operator()(const Order &trade) const { return Bar::of(trade); }
 };
 
 struct MergeBars {
-  BOOK_HD Bar operator()(const Bar& a, const Bar& b) const {
+  BOOK_HD Bar operator()(const Bar &a, const Bar &b) const {
     Bar merged = a.first <= b.first ? a : b;
     merged.close = a.last >= b.last ? a.close : b.close;
     merged.last = a.last >= b.last ? a.last : b.last;
@@ -55,17 +55,18 @@ struct MergeBars {
 };
 
 struct SignedFlow {
-  BOOK_HD std::int64_t operator()(const Order& order) const {
+  BOOK_HD std::int64_t operator()(const Order &order) const {
     return order.is_trade() ? order.signed_quantity() : 0;
   }
 };
 
 struct SquaredReturn {
   template <class Pair>
-  BOOK_HD double operator()(const Pair& bars) const {
+  BOOK_HD double operator()(const Pair &bars) const {
     double before = thrust::get<0>(bars).vwap();
     double after = thrust::get<1>(bars).vwap();
-    if (before <= 0 || after <= 0) return 0;
+    if (before <= 0 || after <= 0)
+      return 0;
     double change = log(after / before);
     return change * change;
   }
@@ -74,18 +75,18 @@ struct SquaredReturn {
 // Large orders go to the block venue, and cancelled ones back to the default route.
 template <int BlockSize>
 struct AssignRoute {
-  const Order* orders;
-  Route* routes;
+  const Order *orders;
+  Route *routes;
   int block_exchange;
 
   BOOK_DEVICE void operator()(int index) const {
-    const Order& order = orders[index];
+    const Order &order = orders[index];
     if (order.action == Action::Cancel) {
       constexpr Route unrouted{};
       routes[index] = unrouted;
       return;
     }
-    Route& route = routes[index];
+    Route &route = routes[index];
     route.venue.exchange = order.quantity >= BlockSize ? block_exchange : order.symbol % 4;
     route.venue.session = order.time < 1800 * kSecond ? 'O' : 'R';
     route.flags = static_cast<char>(order.side == Side::Buy ? 1 : 2);
@@ -95,7 +96,7 @@ struct AssignRoute {
 struct RoutedTo {
   int exchange;
 
-  BOOK_HD bool operator()(const Route& route) const { return route.venue.exchange == exchange; }
+  BOOK_HD bool operator()(const Route &route) const { return route.venue.exchange == exchange; }
 };
 
-}  // namespace book
+} // namespace book

@@ -41,20 +41,20 @@ struct Level {
   Quantity resting = 0;
   int orders = 0;
 
-  BOOK_HD void apply(const Order& order) {
+  BOOK_HD void apply(const Order &order) {
     switch (order.action) {
-      case Action::Add:
-        resting += order.quantity;
-        ++orders;
-        break;
-      case Action::Amend:
-        resting += order.quantity / 2;
-        break;
-      case Action::Cancel:
-      case Action::Trade:
-        resting = resting > order.quantity ? resting - order.quantity : 0;
-        orders -= orders > 0;
-        break;
+    case Action::Add:
+      resting += order.quantity;
+      ++orders;
+      break;
+    case Action::Amend:
+      resting += order.quantity / 2;
+      break;
+    case Action::Cancel:
+    case Action::Trade:
+      resting = resting > order.quantity ? resting - order.quantity : 0;
+      orders -= orders > 0;
+      break;
     }
   }
 };
@@ -65,7 +65,7 @@ struct Bar {
   std::int64_t volume;
   Nanos first, last;
 
-  BOOK_HD static Bar of(const Order& trade) {
+  BOOK_HD static Bar of(const Order &trade) {
     return {trade.price,      trade.price,    trade.price, trade.price,
             trade.notional(), trade.quantity, trade.time,  trade.time};
   }
@@ -82,4 +82,4 @@ BOOK_HD inline bool operator==(BarKey a, BarKey b) {
   return a.symbol == b.symbol && a.bucket == b.bucket;
 }
 
-}  // namespace book
+} // namespace book
