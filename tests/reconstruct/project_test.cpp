@@ -56,9 +56,8 @@ protected:
                          "my build",
                          "-G",
                          GetParam().generator,
-                         "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",
-                         "-DCMAKE_RANLIB=/usr/bin/ranlib",
-                         "-DCMAKE_" + language + "_COMPILER_WORKS=1"};
+
+                         "-DCMAKE_" + language + "_COMPILER_FORCED=1"};
     if (cuda)
       configure.insert(configure.end(),
                        {"-DCMAKE_CUDA_COMPILER=" + rootOf(toolchain()) + "/bin/nvcc",

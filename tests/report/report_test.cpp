@@ -51,14 +51,11 @@ TEST_F(Report, UnreducedSourceStaysOutUnlessAsked) {
 
 TEST_F(Report, ADiagnosticStaysTextAndPrivateNamesStayOut) {
   std::string message = "<img src=x> ``` @octocat $(touch marker) marguerite 10.1.2.3";
-  write("a.cu", "static_assert(sizeof(int) == 0, \"" + message + "\");\n");
+  write("a.cu", "#error " + message + "\n");
   write("build.log",
         "FAILED: a.o\nnvcc -DKEY=ghp_0123456789abcdefghijklmn -c /home/marguerite/src/a.cu -o a.o\n"
-        "/home/marguerite/src/a.cu(1): error: static assertion failed with \"" +
-            message +
-            "\"\n"
-            "1 error detected in the compilation of \"a.cu\".\nninja: build stopped: subcommand "
-            "failed.\n");
+        "/home/marguerite/src/a.cu:1:2: error: #error " +
+            message + "\nninja: build stopped: subcommand failed.\n");
   json::Value result = line({"build.log", "--toolchain", "cuda@12.6"});
   EXPECT_THAT(unzip(result),
               AllOf(Not(HasSubstr("marguerite")), Not(HasSubstr("10.1.2.3")),
