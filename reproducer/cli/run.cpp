@@ -106,12 +106,10 @@ struct Runner {
 
   Expected<int> readResults(const Path &folder) {
     ReadBack read = TRY(readBack(session, folder));
-    Case subject = {.folder = realPath(folder),
-                    .failure = {.backend = kernels::platformOf(read.arch) == Platform::Rocm
-                                               ? Backend::Rocm
-                                               : Backend::Cuda,
-                                .archs = {read.arch}},
-                    .job = read.job};
+    Case subject = {
+        .folder = realPath(folder),
+        .failure = {.backend = backendOf(kernels::platformOf(read.arch)), .archs = {read.arch}},
+        .job = read.job};
     subject.origin = Origin::Exact;
     addObservation(subject, {.name = read.toolchain.empty() ? read.arch : read.toolchain},
                    read.outcome);

@@ -1,17 +1,15 @@
 #include "reproducer/diagnostics/pattern.h"
 
+#include "backends/support/regex.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
-
-#include <re2/re2.h>
 
 #include <bit>
 
 namespace gpurepro {
 namespace {
-
-re2::StringPiece piece(StringRef text) { return {text.data(), text.size()}; }
 
 uint32_t bytesAt(const char *place) { return llvm::support::endian::read32le(place); }
 uint32_t bucketOf(uint32_t bytes) { return (bytes * 0x9E3779B1U) >> 19; }

@@ -1,14 +1,14 @@
 #include "reproducer/generator/from_failure.h"
 
 #include "backends/support/interrupt.h"
+#include "backends/support/regex.h"
 #include "kernels/catalog/sources.h"
 #include "reproducer/generator/catalog_jobs.h"
 #include "reproducer/generator/role_arguments.h"
 #include "reproducer/generator/worker_stage.h"
+#include "reproducer/log/command_line.h"
 
 #include "llvm/ADT/StringExtras.h"
-
-#include <re2/re2.h>
 
 namespace gpurepro {
 namespace {
@@ -95,7 +95,7 @@ Error addKernel(GeneratorJob &made, Workers &workers, const Failure &failure) {
 std::string outputFolder(const Failure &failure) {
   static const RE2 label(R"(//([\w/]+):)");
   std::string package = "tensorflow/core/kernels/mlir_generated";
-  RE2::PartialMatch(failure.target, label, &package);
+  occurs(failure.target, label, &package);
   if (std::optional<std::string> input = loggedArgument(failure, "--input"))
     return Path(*input).parent_path();
   return "bazel-bin/" + package;
@@ -105,7 +105,7 @@ std::string outputFolder(const Failure &failure) {
 std::string stemOf(const Failure &failure, const std::optional<Kernel> &kernel) {
   static const RE2 generated(R"((\w+)_kernel_generator)");
   std::string stem = kernel ? kernel->stem() : "";
-  RE2::PartialMatch(failure.target, generated, &stem);
+  occurs(failure.target, generated, &stem);
   return stem;
 }
 
@@ -137,9 +137,6 @@ Strings defaultArchs(Backend backend) {
 }
 
 bool isGeneratorFailure(const Failure &failure) {
-  auto isGenerator = [](std::optional<Tool> tool) {
-    return tool == Tool::HloToKernel || tool == Tool::TfToKernel;
-  };
   return isGenerator(failure.tool) || isGenerator(failure.driver);
 }
 
@@ -193,9 +190,7 @@ Expected<Files> kernelViews(Workers &workers, const Job &job, const Toolchain &t
   if (!StringRef(mlir).contains("gpu.module"))
     return views;
   views[kernelFile] = mlir;
-  std::string name;
-  RE2::PartialMatch(mlir, moduleName, &name);
-  if (std::optional<Kernel> kernel = kernels::findKernel(name)) {
+  if (std::optional<Kernel> kernel = kernels::findKernel(firstGroup(mlir, moduleName))) {
     views["kernel.cu"] = kernels::deviceSource(*kernel, Platform::Cuda);
     views["kernel.hip"] = kernels::deviceSource(*kernel, Platform::Rocm);
   }

@@ -132,7 +132,7 @@ std::optional<Backend> BuildJob::backend() const {
     found = backendOfFile(target);
   if (found && command && StringRef(command->argv[0]).contains("config_rocm"))
     return Backend::Rocm;
-  return !found && (tool == Tool::HloToKernel || tool == Tool::TfToKernel) ? Backend::Cuda : found;
+  return !found && isGenerator(tool) ? Backend::Cuda : found;
 }
 
 BuildJob readJob(const Window &window, size_t index, BuildEvent event, const Match &match,

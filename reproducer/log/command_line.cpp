@@ -108,7 +108,7 @@ void dropTrailingWords(Strings &argv) {
 }
 
 Role roleOf(std::optional<Tool> tool) {
-  if (tool == Tool::HloToKernel || tool == Tool::TfToKernel)
+  if (isGenerator(tool))
     return Role::KernelGenerator;
   return tool ? parseEnum<Role>(spell(*tool)).value_or(Role::Bundler) : Role::Clang;
 }
@@ -166,6 +166,10 @@ std::string folderBefore(StringRef text, StringRef current) {
 
 Command commandOf(const Strings &argv) {
   return {roleOf(toolNamed(argv.front())), {argv.begin() + 1, argv.end()}};
+}
+
+bool isGenerator(std::optional<Tool> tool) {
+  return tool == Tool::HloToKernel || tool == Tool::TfToKernel;
 }
 
 bool isSourceFile(StringRef path) {

@@ -25,6 +25,9 @@ std::optional<CommandLine> parseCommandLine(StringRef text, StringRef folder);
 /// `argv`, for its program's flag table.
 Command commandOf(const Strings &argv);
 
+/// True for TensorFlow's kernel generators.
+bool isGenerator(std::optional<Tool> tool);
+
 /// By the extension of a source, or of an object that is named after one.
 std::optional<Backend> backendOfFile(StringRef path);
 /// True for what a compiler is given, as opposed to a header.

@@ -132,8 +132,7 @@ std::optional<Backend> backendOf(const BuildJob &job, const Diagnosis &diagnosis
     return diagnosis.tool || !diagnosis.arch.empty() ? diagnosis.backend
                                                      : job.backend().value_or(*diagnosis.backend);
   std::optional<Backend> backend = job.backend();
-  if (!backend && (diagnosis.driver == Tool::Triton || diagnosis.driver == Tool::HloToKernel ||
-                   diagnosis.driver == Tool::TfToKernel))
+  if (!backend && (diagnosis.driver == Tool::Triton || isGenerator(diagnosis.driver)))
     backend = Backend::Cuda;
   // A host compiler may well include a `.cuh`.
   if (!backend && !job.hostCommand && (job.target.empty() || isSourceFile(diagnosis.root.file)))

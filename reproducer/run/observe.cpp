@@ -1,6 +1,7 @@
 #include "reproducer/run/observe.h"
 
 #include "reproducer/generator/catalog_jobs.h"
+#include "reproducer/run/target.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -27,10 +28,7 @@ Expected<Toolchain> toolchainNamed(Session &session, const Case &subject, const 
     return Toolchain{.name = "the CPU"};
   if (!name.empty())
     return session.toolchains.obtain(name, needs);
-  return toolchainForKernels(session,
-                             subject.failure.backend == Backend::Rocm ? kernels::Platform::Rocm
-                                                                      : kernels::Platform::Cuda,
-                             needs);
+  return toolchainForKernels(session, platformOf(subject), needs);
 }
 
 } // namespace

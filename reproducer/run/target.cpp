@@ -14,10 +14,6 @@ namespace {
 
 using kernels::Platform;
 
-Backend backendOf(Platform platform) {
-  return platform == Platform::Rocm ? Backend::Rocm : Backend::Cuda;
-}
-
 StringRef moduleOf(const Case &target) {
   return inputText(target.job->commands.back(), *target.job);
 }
@@ -81,6 +77,10 @@ Expected<Case> openRunTarget(Session &session, const std::string &name, const Ru
     return badInput(name + " is not a case, a prepared folder, or a .mlir, .cu or .hip file",
                     "`gpurepro reconstruct LOG` makes cases from a log");
   return catalogCase(TRY(kernels::selectKernels({name})).front(), {"sm_80"}, Family::Cuda);
+}
+
+Backend backendOf(Platform platform) {
+  return platform == Platform::Rocm ? Backend::Rocm : Backend::Cuda;
 }
 
 Platform platformOf(const Case &target) {

@@ -19,6 +19,8 @@ Expected<Case> openRunTarget(Session &session, const std::string &name, const Ru
 /// A catalog kernel's case, with no failure yet.
 Case catalogCase(const kernels::Kernel &kernel, const Strings &archs, Family family);
 
+Backend backendOf(kernels::Platform platform);
+
 /// The vendor that the target was written or compiled for.
 kernels::Platform platformOf(const Case &target);
 

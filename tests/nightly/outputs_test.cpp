@@ -87,6 +87,7 @@ TEST_F(NightlyOutputs, ALargeMatrixIsFoldedByOpAndShownWhole) {
   EXPECT_EQ(folded.count("<td class=\"new\""), 4);
   EXPECT_EQ(whole.count("<td class=\"new\""), 4);
   EXPECT_EQ(whole.count("<td class=\"pass\""), cells - 4);
+  EXPECT_THAT(read(summaryFile), HasSubstr("\n1970-01-01: 4 new"));
   EXPECT_LT(read(pageFile).size(), 400'000);
   EXPECT_EQ(xpath("count(//testcase)"), std::to_string(cells));
   EXPECT_EQ(xpath("string(/testsuites/@failures)"), "4");

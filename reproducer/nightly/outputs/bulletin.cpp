@@ -8,8 +8,8 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
-
-#include <ctime>
+#include "llvm/Support/Chrono.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace gpurepro::nightly {
 namespace {
@@ -130,12 +130,7 @@ std::string escaped(StringRef text) {
 }
 
 std::string dateOf(const NightRecord &night) {
-  std::time_t time = night.time;
-  std::tm parts = {};
-  std::array<char, 32> date = {};
-  ::gmtime_r(&time, &parts);
-  std::strftime(date.data(), date.size(), "%F", &parts);
-  return date.data();
+  return llvm::formatv("{0:%F}", llvm::sys::toUtcTime(night.time));
 }
 
 } // namespace gpurepro::nightly
