@@ -11,24 +11,13 @@ CUmodule loaded = nullptr;
 
 #define CUDA(name) DRIVER_FUNCTION(driver, name)
 
-std::string failureOf(const char *call, CUresult result) {
-  const char *name = nullptr;
-  CUDA(cuGetErrorName)(result, &name);
-  return call + std::string(" failed: ") + (name ? name : "error " + std::to_string(result));
-}
-
-/// Until a module is loaded, nothing that fails is the kernel's or its compiler's fault.
-void need(const char *call, CUresult result) {
-  if (result != CUDA_SUCCESS)
-    stopWithoutDevice(failureOf(call, result));
-}
-
-void check(const char *call, CUresult result, const std::string &symbol = "") {
-  if (result != CUDA_SUCCESS)
-    stopWithError(failureOf(call, result) + (symbol.empty() ? "" : "\n  in " + symbol));
-}
-
 } // namespace
+
+std::string errorName(int result) {
+  const char *name = nullptr;
+  CUDA(cuGetErrorName)(static_cast<CUresult>(result), &name);
+  return name ? name : "error " + std::to_string(result);
+}
 
 DeviceFacts openDevice(int ordinal) {
   driver = loadDriver({"libcuda.so.1"});

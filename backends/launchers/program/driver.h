@@ -4,8 +4,6 @@
 
 #include "backends/launchers/plan.h"
 
-#include <dlfcn.h>
-
 namespace gpurepro::launcher {
 
 struct DeviceFacts {
@@ -20,9 +18,13 @@ uint64_t upload(const std::string &bytes);
 void download(uint64_t address, std::string &bytes);
 /// Waits for the kernel to end. Pointers among the arguments are addresses by now.
 void launchAndWait(const KernelLaunch &launch);
+std::string errorName(int result);
 
-[[noreturn]] void stopWithoutDevice(const std::string &why);
-[[noreturn]] void stopWithError(const std::string &what);
+// In main.cpp, for both. Either vendor's `result` is 0 for success.
+
+/// Until a module is loaded, nothing that fails is the kernel's or its compiler's fault.
+void need(const char *call, int result);
+void check(const char *call, int result, const std::string &symbol = "");
 
 /// The first of these libraries that loads.
 void *loadDriver(const std::vector<std::string> &names);

@@ -13,26 +13,13 @@ hipModule_t loaded = nullptr;
 
 #define HIP(name) DRIVER_FUNCTION(driver, name)
 
-std::string failureOf(const char *call, hipError_t result) {
-  return call + std::string(" failed: ") + HIP(hipGetErrorName)(result);
-}
-
-/// Until a module is loaded, nothing that fails is the kernel's or its compiler's fault.
-void need(const char *call, hipError_t result) {
-  if (result != hipSuccess)
-    stopWithoutDevice(failureOf(call, result));
-}
-
-void check(const char *call, hipError_t result, const std::string &symbol = "") {
-  if (result != hipSuccess)
-    stopWithError(failureOf(call, result) + (symbol.empty() ? "" : "\n  in " + symbol));
-}
-
 hipDeviceptr_t pointerTo(uint64_t address) {
   return reinterpret_cast<hipDeviceptr_t>(address); // NOLINT(performance-no-int-to-ptr)
 }
 
 } // namespace
+
+std::string errorName(int result) { return HIP(hipGetErrorName)(static_cast<hipError_t>(result)); }
 
 DeviceFacts openDevice(int ordinal) {
   // The release that these headers describe comes first.

@@ -5,6 +5,7 @@
 #include "backends/launchers/program/driver.h"
 
 #include <cstdlib>
+#include <dlfcn.h>
 #include <fstream>
 #include <iostream>
 #include <sstream>
@@ -19,6 +20,10 @@ constexpr int badUsage = 2;
   std::cerr << message << '\n';
   // A driver in trouble may hang in its exit handlers.
   std::_Exit(status);
+}
+
+std::string failureOf(const char *call, int result) {
+  return call + (" failed: " + errorName(result));
 }
 
 std::string readWhole(const std::string &name) {
@@ -70,9 +75,15 @@ int run(const std::vector<std::string> &args) {
 
 } // namespace
 
-void stopWithoutDevice(const std::string &why) { stop(noDeviceStatus, why); }
+void need(const char *call, int result) {
+  if (result != 0)
+    stop(noDeviceStatus, failureOf(call, result));
+}
 
-void stopWithError(const std::string &what) { stop(1, errorPrefix + what); }
+void check(const char *call, int result, const std::string &symbol) {
+  if (result != 0)
+    stop(1, errorPrefix + failureOf(call, result) + (symbol.empty() ? "" : "\n  in " + symbol));
+}
 
 void *loadDriver(const std::vector<std::string> &names) {
   std::string firstComplaint;
@@ -82,13 +93,13 @@ void *loadDriver(const std::vector<std::string> &names) {
     if (firstComplaint.empty())
       firstComplaint = ::dlerror();
   }
-  stopWithoutDevice("no driver is installed (" + firstComplaint + ")");
+  stop(noDeviceStatus, "no driver is installed (" + firstComplaint + ")");
 }
 
 void *findInDriver(void *driver, const char *name) {
   void *function = ::dlsym(driver, name);
   if (!function)
-    stopWithoutDevice(std::string("the driver has no ") + name);
+    stop(noDeviceStatus, std::string("the driver has no ") + name);
   return function;
 }
 
