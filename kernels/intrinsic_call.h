@@ -16,13 +16,8 @@ struct IntrinsicCallRequest {
 
   /// `llvm.amdgcn.fdot2.f32.bf16`, with or without `%`, `@` or the suffix of an overload.
   std::string name;
-  /// `nvptx64-nvidia-cuda` or `amdgcn-amd-amdhsa`; when empty, the one that the name suggests.
-  std::string triple;
 
-  static void fields(auto &self, auto field) {
-    field("name", self.name);
-    field("triple", self.triple);
-  }
+  static void fields(auto &self, auto field) { field("name", self.name); }
 };
 
 } // namespace gpurepro::kernels

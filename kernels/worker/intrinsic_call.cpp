@@ -116,9 +116,7 @@ Expected<Strings> answerIntrinsicCall(const IntrinsicCallRequest &request) {
   llvm::Intrinsic::ID id = name.starts_with("llvm.") ? llvm::Intrinsic::lookupIntrinsicID(name) : 0;
   if (id == llvm::Intrinsic::not_intrinsic)
     return unavailable("gpurepro's " + workerRelease() + " has no intrinsic " + name.str());
-  llvm::Triple triple(!request.triple.empty()          ? request.triple
-                      : name.starts_with("llvm.nvvm.") ? "nvptx64-nvidia-cuda"
-                                                       : "amdgcn-amd-amdhsa");
+  llvm::Triple triple(name.starts_with("llvm.nvvm.") ? "nvptx64-nvidia-cuda" : "amdgcn-amd-amdhsa");
   StringRef suffix = name.drop_front(llvm::Intrinsic::getBaseName(id).size()).ltrim('.');
   llvm::LLVMContext context;
   Strings modules;

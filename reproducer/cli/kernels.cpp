@@ -4,7 +4,6 @@
 #include "kernels/catalog/sources.h"
 #include "reproducer/cli/case_output.h"
 #include "reproducer/cli/subcommands.h"
-
 #include "reproducer/generator/catalog_jobs.h"
 #include "reproducer/generator/worker_stage.h"
 #include "reproducer/pipeline/pipeline.h"

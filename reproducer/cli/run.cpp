@@ -1,7 +1,6 @@
 // gpurepro run
 #include "backends/support/progress.h"
 #include "kernels/catalog/sources.h"
-#include "reproducer/case/storage.h"
 #include "reproducer/cli/case_output.h"
 #include "reproducer/cli/kernels.h"
 #include "reproducer/cli/subcommands.h"
@@ -11,7 +10,6 @@
 #include "reproducer/run/observe.h"
 #include "reproducer/run/prepared.h"
 #include "reproducer/run/program.h"
-
 #include "reproducer/run/target.h"
 
 namespace gpurepro::cli {

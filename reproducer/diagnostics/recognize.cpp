@@ -3,8 +3,6 @@
 #include "reproducer/diagnostics/clue.h"
 #include "reproducer/diagnostics/stack_dump.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 #include <csignal>
 
 namespace gpurepro {

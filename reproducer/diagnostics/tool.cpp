@@ -1,7 +1,5 @@
 #include "reproducer/diagnostics/tool.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 namespace gpurepro {
 
 using llvm::StringRef;

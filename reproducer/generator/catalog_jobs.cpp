@@ -51,14 +51,14 @@ Job catalogJob(const std::vector<Kernel> &kernels, const Strings &archs, Family 
 Expected<std::vector<Outcome>>
 replayKernels(Session &session, const std::vector<Kernel> &kernels,
               llvm::function_ref<Job(const std::vector<Kernel> &)> makeJob,
-              const Toolchain &toolchain, const RunOptions &options) {
+              const Toolchain &toolchain) {
   std::vector<Outcome> outcomes(kernels.size());
   std::atomic<size_t> done = 0;
   std::function<Error(llvm::ArrayRef<size_t>)> settle = [&](llvm::ArrayRef<size_t> group) -> Error {
     std::vector<Kernel> members;
     for (size_t index : group)
       members.push_back(kernels[index]);
-    Outcome outcome = TRY(replay(session, makeJob(members), toolchain, options));
+    Outcome outcome = TRY(replay(session, makeJob(members), toolchain));
     if (!outcome.passed() && group.size() > 1) {
       TRY(settle(group.take_front(group.size() / 2)));
       return settle(group.drop_front(group.size() / 2));
@@ -77,13 +77,12 @@ replayKernels(Session &session, const std::vector<Kernel> &kernels,
 }
 
 Expected<std::vector<Outcome>> compileKernels(Session &session, const std::vector<Kernel> &kernels,
-                                              const std::string &arch, const Toolchain &toolchain,
-                                              const RunOptions &options) {
+                                              const std::string &arch, const Toolchain &toolchain) {
   Family family = toolchain.releases.empty() ? Family::Llvm : toolchain.releases.front().family;
   return replayKernels(
       session, kernels,
       [&](const std::vector<Kernel> &group) { return catalogJob(group, {arch}, family); },
-      toolchain, options);
+      toolchain);
 }
 
 std::optional<Toolchain> installedForKernels(Session &session, kernels::Platform platform,

@@ -24,13 +24,12 @@ Job catalogJob(const std::vector<kernels::Kernel> &kernels, const Strings &archs
 Expected<std::vector<Outcome>>
 replayKernels(Session &session, const std::vector<kernels::Kernel> &kernels,
               llvm::function_ref<Job(const std::vector<kernels::Kernel> &)> makeJob,
-              const Toolchain &toolchain, const RunOptions &options = {});
+              const Toolchain &toolchain);
 
 /// `replayKernels` with `catalogJob`.
 Expected<std::vector<Outcome>> compileKernels(Session &session,
                                               const std::vector<kernels::Kernel> &kernels,
-                                              const std::string &arch, const Toolchain &toolchain,
-                                              const RunOptions &options = {});
+                                              const std::string &arch, const Toolchain &toolchain);
 
 /// The vendor's newest installed toolchain that fills `needs`.
 std::optional<Toolchain> installedForKernels(Session &session, kernels::Platform platform,

@@ -98,7 +98,7 @@ void readCMakeMessage(const Window &window, BuildJob &job) {
       R"~(^\s*"(?P<quoted>[^"]+)"\s*$|(?:Build|Id) flags: (?P<flags>.*))~");
   job.output = {job.index + 1, job.index + 1};
   size_t limit = std::min(job.index + longestOutput, window.span().end);
-  for (bool described = job.description.ends_with(":") == false;
+  for (bool described = !job.description.ends_with(':');
        job.output.end < limit && !end.foundIn(window[job.output.end]); ++job.output.end) {
     StringRef line = window[job.output.end];
     if (!line.trim().empty() && !std::exchange(described, true))

@@ -2,7 +2,6 @@
 
 #include "reproducer/diagnostics/recognize.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace gpurepro {

@@ -1,6 +1,6 @@
 #include "reproducer/log/dumps.h"
 
-#include "reproducer/log/build_systems.h"
+#include "llvm/ADT/Twine.h"
 
 namespace gpurepro {
 

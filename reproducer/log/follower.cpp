@@ -193,8 +193,6 @@ bool Follower::readDiagnostic(size_t index) {
 }
 
 void Follower::open(BuildJob job) {
-  // A job within CMake's message tells more than the message.
-  enclosingExplained = true;
   history.complete(job);
   for (size_t index = job.index + 1; index < job.output.begin; ++index)
     tally.versions.read(window[index]);
@@ -202,6 +200,7 @@ void Follower::open(BuildJob job) {
     tally.addCommand(*job.command);
   reports.interrupt();
   resume = job.output.begin;
+  // A job within CMake's message tells more than the message, which is dropped.
   enclosing = std::move(job);
   enclosingExplained = false;
 }

@@ -4,7 +4,6 @@
 #include "reproducer/nightly/lanes.h"
 #include "reproducer/run/device.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 #define TOML_EXCEPTIONS 0

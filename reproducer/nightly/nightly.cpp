@@ -8,8 +8,6 @@
 #include "reproducer/nightly/retention.h"
 #include "reproducer/nightly/triage.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 #include <ctime>
 
 namespace gpurepro::nightly {

@@ -138,7 +138,6 @@ Expected<Prepared> prepareRun(Session &session, const Job &job, const kernels::A
   Manifest manifest = {.job = job, .arch = arch.name, .toolchain = toolchain.name};
   Prepared prepared;
   Files &files = prepared.files;
-
   if (argumentValue(job.commands.back().args, "--program")) {
     manifest.toolchain.clear();
     files["run.sh"] = scriptFor(job, arch.platform);

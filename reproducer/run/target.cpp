@@ -22,7 +22,6 @@ Expected<Case> openModule(const Path &file) {
   // A dump copied from a web page is indented with non-breaking spaces.
   std::string text = TRY(readUserText(file));
   std::string mlir = llvm::join(llvm::split(text, "\u00a0"), " ");
-
   if (!StringRef(mlir).contains("gpu.module"))
     return badInput(file.string() + " holds no gpu.module");
   Platform platform = StringRef(mlir).contains("rocdl.") ? Platform::Rocm : Platform::Cuda;

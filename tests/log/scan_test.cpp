@@ -1,5 +1,4 @@
 #include "reproducer/log/compare.h"
-#include "reproducer/log/failure_json.h"
 #include "tests/support/harness.h"
 
 #include "llvm/ADT/StringExtras.h"

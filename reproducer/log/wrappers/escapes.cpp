@@ -4,7 +4,6 @@
 #include "reproducer/log/wrappers/wrappers.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 
 namespace gpurepro {

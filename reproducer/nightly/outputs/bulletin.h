@@ -51,7 +51,7 @@ struct Bulletin {
   std::vector<Loss> losses;
 
   const NightRecord &tonight() const { return nights.rbegin()->second; }
-  /// "2 new failures", "No change".
+  /// "2 new failures", "No new failure".
   std::string headline() const;
 };
 

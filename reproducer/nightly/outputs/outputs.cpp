@@ -1,6 +1,5 @@
 #include "reproducer/nightly/outputs/bulletin.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace gpurepro::nightly {

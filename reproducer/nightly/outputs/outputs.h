@@ -17,7 +17,7 @@ Error writeOutputs(const Settings &settings, const Night &night, const Ledger &l
 /// "2 new, 1 known; 40 cells, 37 unchanged".
 std::string tallyLine(const NightRecord &night);
 
-/// "passes on cuda@12.9.86, fails from cuda@13.0.88".
+/// "passes on cuda@12.9.86, fails on cuda@13.0.88".
 std::string describe(const Boundary &boundary);
 
 } // namespace gpurepro::nightly
