@@ -241,7 +241,10 @@ private:
         return "";
     std::string release = releaseName(toolchain);
     std::string name = completeName(session, release, needs, subject.failure.toolchains);
-    return name.replace(name.find(release), release.size(), toolchain.name);
+    size_t at = name.find(release);
+    // A ROCm with the same LLVM release is named alone, but it is the lane's LLVM that is tested.
+    return at == std::string::npos ? name + "+" + toolchain.name
+                                   : name.replace(at, release.size(), toolchain.name);
   }
 
   Error runCase(const Lane &lane, const std::string &name, Results &into) {

@@ -71,6 +71,16 @@ TEST_F(NightlyJob, ALostToolchainIsNeitherARegressionNorAPass) {
   EXPECT_THAT(night({"--toolchain", "cuda@13.0..99"}), StartsWith("exit 3:"));
 }
 
+TEST_F(NightlyJob, AHipCaseRunsOnTheLlvmReleaseThatRocmHasToo) {
+  Path saved = sourcePath("tests/data/cases/hip-int128-modulo");
+  ASSERT_EQ(gpurepro({"reconstruct", saved / "build.log", "--source-dir", saved, "--toolchain",
+                      "rocm@5.2.3", "-o", "job/cases"})
+                .status,
+            0);
+  configure("'llvm@15'", cases);
+  EXPECT_EQ(night(), "exit 0: 1 known");
+}
+
 TEST_F(NightlyJob, KernelsRunOnTheGpu) {
   Strings standIn = {"LD_LIBRARY_PATH=" +
                      (gpureproProgram().parent_path() / "../stand-in-drivers").string()};
