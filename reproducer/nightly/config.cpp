@@ -39,13 +39,6 @@ Error checkArch(const std::string &name) { return kernels::Architecture::parse(n
 
 Error checkKernels(const std::string &glob) { return kernels::selectKernels({glob}).takeError(); }
 
-Error checkGpu(const std::string &name) {
-  if (name == anyGpu || name == noGpu ||
-      (name != "cpu" && llvm::expectedToStdOptional(DeviceChoice::parse(name))))
-    return Error::success();
-  return badInput("'" + name + "' is not a GPU", R"(write "auto", "none", "cuda:0" or "rocm:0")");
-}
-
 using Check = Error (*)(const std::string &);
 
 Expected<std::string> textOf(const toml::node &node, Check check = nullptr) {
@@ -156,6 +149,13 @@ private:
 Path Config::locate(StringRef written) const {
   Path base = written.consume_front("~/") ? Path(environmentValue("HOME")) : folder;
   return (base / written.str()).lexically_normal();
+}
+
+Error checkGpu(const std::string &name) {
+  if (name == anyGpu || name == noGpu ||
+      (name != "cpu" && llvm::expectedToStdOptional(DeviceChoice::parse(name))))
+    return Error::success();
+  return badInput("'" + name + "' is not a GPU", R"(write "auto", "none", "cuda:0" or "rocm:0")");
 }
 
 Expected<Config> readConfig(const Path &file) {

@@ -28,6 +28,9 @@ struct Config {
   Path locate(StringRef written) const;
 };
 
+/// `BadInput` for what cannot be a `Config::gpu`.
+Error checkGpu(const std::string &name);
+
 /// A mistake is `BadInput`, with its line and the fix.
 Expected<Config> readConfig(const Path &file);
 

@@ -63,6 +63,7 @@ Expected<Request> makeRequest(const Path &configFile, Settings settings, std::st
   for (const std::string &arch : std::exchange(settings.archs, {}))
     addOnce(config.archs, arch);
   config.gpu = settings.device.value_or(config.gpu);
+  TRY(checkGpu(config.gpu));
   settings.device.reset();
   if (config.gpu != noGpu)
     settings.device = config.gpu == anyGpu ? "gpu" : config.gpu;

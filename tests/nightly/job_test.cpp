@@ -187,6 +187,8 @@ TEST_F(NightlyJob, MistakesInTheConfigurationNameTheLineAndTheFix) {
   }
   configure("'cuda@13.0..12.9'", kernels);
   EXPECT_THAT(night(), HasSubstr(":1: 'cuda@13.0..12.9' is not a toolchain"));
+  configure("'cuda@12.9'", kernels);
+  EXPECT_THAT(night({"--device", "cpu"}), ::testing::ContainsRegex("^exit 2: .*is not a GPU"));
 }
 
 } // namespace
