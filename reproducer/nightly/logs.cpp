@@ -42,8 +42,9 @@ Error addLogFailures(const Config &config, Results &results) {
     for (const Path &path : pathsNamedBy(config, entry))
       llvm::append_range(logs, isFolder(path) ? listFolder(path) : std::vector{path});
     std::erase_if(logs, [](const Path &log) {
+      std::error_code gone;
       return !isFile(log) || log.filename().string().starts_with('.') ||
-             std::filesystem::is_empty(log);
+             std::filesystem::is_empty(log, gone);
     });
     if (isMissing(config, entry))
       results.losses.push_back({logLane, "there is nothing at " + entry});
