@@ -92,10 +92,22 @@ void printComparison(const std::string &good, const Comparison &comparison) {
              comparison.comparedFlags ? text(comparison.flags) : "unknown: a log shows no command");
 }
 
+/// By parsing, since the logs of Ninja and CMake start with a bracket too.
+bool isDatabase(const Path &path) {
+  std::optional<std::string> text = readFileIfAny(path);
+  if (!text)
+    return false;
+  std::optional<json::Value> old =
+      llvm::expectedToStdOptional(parseJsonValue(text->empty() ? "[]" : *text));
+  return old && old->getAsArray() && llvm::all_of(*old->getAsArray(), [](const json::Value &entry) {
+           return entry.getAsObject() && entry.getAsObject()->get("file");
+         });
+}
+
 /// Replaces only what is a compilation database already.
 Error writeDatabase(const Path &path, const std::vector<LoggedCommand> &commands) {
-  if (std::optional<std::string> old = readFileIfAny(path);
-      old && !old->empty() && !StringRef(*old).ltrim().starts_with("["))
+  std::error_code absent;
+  if (std::filesystem::exists(path, absent) && !isDatabase(path))
     return badInput(path.string() + " exists, and is not a compilation database",
                     "Name another file.");
   TRY(writeFile(path, printJson(compilationDatabase(commands), 2) + "\n"));

@@ -223,6 +223,15 @@ TEST_F(ScanCommand, WritesACompilationDatabase) {
   EXPECT_EQ(at(database, "7.file"), "butterfly.cu");
 }
 
+TEST_F(ScanCommand, ReplacesADatabaseButNoLog) {
+  const std::string log = "[1/2] nvcc -c a.cu\n";
+  write("ninja.log", log);
+  for (int round = 0; round < 2; ++round)
+    EXPECT_EQ(gpurepro({"scan", "ninja.log", "--compile-commands", "db.json"}).status, 0);
+  EXPECT_EQ(gpurepro({"scan", "ninja.log", "--compile-commands", "ninja.log"}).status, 2);
+  EXPECT_EQ(read("ninja.log"), log);
+}
+
 TEST(CompareScans, ShowsWhatChanged) {
   Comparison changes = compareScans(scanText("/opt/cuda-13.0/bin/nvcc -O3 -arch=sm_70 -I/b -c a.cu "
                                              "-o a.o\nnvcc fatal   : No\nmake: *** [a.o] Error 1\n",
