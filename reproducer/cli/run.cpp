@@ -130,8 +130,11 @@ struct Runner {
                               ? TRY(toolchainForKernels(session, arch.platform, needsOf(job)))
                               : Toolchain();
     Files files = TRY(prepareRun(session, job, arch, toolchain)).files;
-    TRY(makeFolder(folder));
-    TRY(writeFiles(folder, files));
+    if (Error error = writeFiles(folder, files)) {
+      // Half a folder would pass for a prepared one, and bar a second try.
+      llvm::for_each(listFolder(folder), removeTree);
+      return error;
+    }
     if (common.json)
       printJsonLine(
           json::Object{{"prepared", jsonText(realPath(folder).string())}, {"arch", arch.name}});

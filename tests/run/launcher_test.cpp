@@ -132,6 +132,15 @@ TEST_F(Launcher, ProgramIsJudgedByItsStatusAndOutput) {
   EXPECT_THAT(gpurepro({"run", "away"}).out, HasSubstr("line 1: got '42', expected '43'"));
 }
 
+TEST_F(Launcher, AFullDiskLeavesNoHalfPreparedFolder) {
+  must(makeFolder(path("away")));
+  Ran ran = run({"unshare", "--map-root-user", "--mount", "sh", "-c",
+                 "mount -t tmpfs -o size=64k none away && ! \"$@\" && ls -A away", "sh",
+                 gpureproProgram(), "run", "less_ui64_i1", "--prepare", "away"});
+  EXPECT_THAT(ran.err, HasSubstr("free some disk space"));
+  EXPECT_EQ(ran.out, "");
+}
+
 TEST_F(Launcher, ReadsADumpAsItIsPasted) {
   write("DUMP.MLIR", "\xef\xbb\xbf" + replaced(exampleDump(), "  ^bb1:", "\r\n\u00a0 ^bb1:"));
   EXPECT_EQ(gpurepro({"run", "DUMP.MLIR", "--device", "cpu"}).status, 0);
