@@ -54,8 +54,8 @@ std::string cleaned(StringRef text, Damage damage) {
   };
   while (!text.empty()) {
     if (!damage.brokenColour && !damage.html) {
-      StringRef plain = text.take_front(
-          std::ranges::find_if_not(text, [](char c) { return c >= ' '; }) - text.begin());
+      StringRef plain =
+          text.take_front(std::ranges::find_if_not(text, llvm::isPrint) - text.begin());
       kept += plain;
       text = text.drop_front(plain.size());
       if (text.empty())
