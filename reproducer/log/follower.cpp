@@ -17,6 +17,11 @@ enum Table : unsigned { Build = 1, Program = 2, Diagnostic = 4, Version = 8, Dum
 bool matters(const Rule &rule) { return rule.facts.weight != Weight::Nothing; }
 bool matters(const auto &) { return true; }
 
+/// The folder that `text` starts with, without its quotes.
+StringRef folderIn(StringRef text) {
+  return text.ltrim("`'\"").take_front(4096).split('\'').first.rtrim("\" ");
+}
+
 const CueFinder &everyCue() {
   static const CueFinder finder = [] {
     CueFinder all;
@@ -127,11 +132,10 @@ void Follower::onEvent(size_t index, BuildEvent event, const Match &match) {
   case BuildEvent::Enter:
     if (folders.size() == mostFolders)
       folders.erase(folders.begin());
-    folders.emplace_back(match.rest().take_front(4096).split('\'').first.rtrim("\" "));
+    folders.emplace_back(folderIn(match.rest()));
     return;
   case BuildEvent::Leave:
-    if (auto left =
-            llvm::find(llvm::reverse(folders), match.rest().ltrim("`'\"").split('\'').first);
+    if (auto left = llvm::find(llvm::reverse(folders), folderIn(match.rest()));
         left != folders.rend())
       folders.erase(std::next(left).base());
     return;

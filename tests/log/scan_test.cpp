@@ -155,6 +155,16 @@ TEST(Scan, FindsADiagnosticAnywhereInAVeryLongLine) {
   }
 }
 
+TEST(Scan, LeavesAFolderInAnyQuotes) {
+  for (std::string folder : {"'/a'", "`/a'", "\"/a\""}) {
+    std::string log = "make: Entering directory " + folder + "\nnvcc -c a.cu\n" +
+                      "make: Leaving directory " + folder + "\nnvcc -c b.cu\n";
+    std::vector<LoggedCommand> commands = scanText(log, Commands::List).commands;
+    EXPECT_EQ(commands.at(0).folder, "/a") << folder;
+    EXPECT_EQ(commands.at(1).folder, "") << folder;
+  }
+}
+
 TEST(Scan, NoticesACutDump) {
   Failure failure =
       must(scanLog(form("bazel-buildx-hlo-rocdl-bitcode-missing-cut.log"))).failures.at(0);
