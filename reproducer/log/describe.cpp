@@ -62,6 +62,19 @@ Output outputOf(const Report &report, const Window &window, const History &histo
 
 bool isLibrary(std::optional<Tool> tool) { return tool >= Tool::Triton; }
 
+/// LLVM within a Python process dies with no word of whose it is. The interpreter's frames tell,
+/// whether they are printed before the message or after it.
+std::optional<Tool> libraryInFrames(Span span, const Window &window) {
+  static const Pattern frame(
+      R"(File "(?:[^"]*[/\\])?(?P<package>triton|jax|tensorflow)[/\\](?:backends|compiler|runtime|_src|python[/\\]eager)\b[^"]*", line \d)");
+  std::optional<Tool> library;
+  for (size_t index = span.begin - std::min(span.begin, longestLead);
+       index < span.end + longestLead && library != Tool::Triton; ++index)
+    if (std::optional<Match> match = frame.find(window[index].take_front(1000)))
+      library = (*match)["package"] == "triton" ? Tool::Triton : Tool::Xla;
+  return library;
+}
+
 /// For a report whose job shows no command: the one that the log shows apart from it.
 std::optional<CommandLine> nearbyCommand(const Report &report, const Output &output,
                                          const Diagnosis &diagnosis, const History &history) {
@@ -214,6 +227,9 @@ void settleReport(Report report, const Window &window, const History &history, S
   Output output = outputOf(report, window, history);
   // The status of a job that ran a whole build, or a test, is not the compiler's.
   Diagnosis diagnosis = diagnoseLines(output.lines, ownsJob ? job.status : BuildJob().status);
+  if (!ownsJob && !diagnosis.tool && !diagnosis.driver && diagnosis.backend &&
+      diagnosis.root.kind == FailureKind::Crash)
+    diagnosis.driver = libraryInFrames(report.span, window);
   if (!job.command && !job.hostCommand)
     job.command = nearbyCommand(report, output, diagnosis, history);
   std::optional<Backend> backend = backendOf(job, diagnosis, output);

@@ -146,6 +146,22 @@ TEST(Scan, ReadsOtherCombinations) {
   }
 }
 
+TEST(Scan, BlamesAnLlvmErrorOnTheLibraryInPythonsFrames) {
+  const std::string message = "Cannot select: intrinsic %llvm.nvvm.shfl.sync.bfly.i32";
+  const std::string error = "LLVM ERROR: " + message + "\n";
+  for (auto [file, tool] : {std::pair{"/v/triton/compiler/compiler.py", "triton"},
+                            {"/v/triton/compiler.py", "triton"},
+                            {"/src/python/triton/runtime/jit.py", "triton"},
+                            {R"(C:\v\triton\backends\nvidia\compiler.py)", "triton"},
+                            {"/v/jax/_src/compiler.py", "xla"},
+                            {"/home/me/triton/build.py", "nvcc"}}) {
+    std::string frame = "  File \"" + std::string(file) + "\", line 283 in compile\n";
+    for (const std::string &log :
+         {frame + error, error + "Fatal Python error: Aborted\n\nCurrent thread:\n" + frame})
+      EXPECT_THAT(summaryOf(log), ElementsAre(tool + (" crash : " + message))) << log;
+  }
+}
+
 TEST(Scan, FindsADiagnosticAnywhereInAVeryLongLine) {
   const std::string message = "no kernel image is available for execution on the device";
   for (size_t offset = 20000; offset < 22100; offset += 30) {
