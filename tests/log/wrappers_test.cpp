@@ -42,18 +42,36 @@ TEST(Wrappers, AnyStackChangesNothing) {
     std::string clean = must(readFile(log));
     std::string text = clean;
     std::string names;
-    bool lossy = false;
+    bool cut = false, overwritten = false;
     for (unsigned depth = 2 + random() % 3; depth > 0;) {
       const Wrapping &wrapping = wrappings()[random() % wrappings().size()];
-      // Cutting or flattening what was cut or overwritten loses where the lines began.
-      if (lossy && wrapping.effect >= Effect::Breaks)
+      // Cutting what was cut or overwritten loses where the lines began, as flattening cuts does.
+      if ((cut && wrapping.effect >= Effect::Breaks) ||
+          (overwritten && wrapping.effect == Effect::Breaks))
         continue;
-      lossy |= wrapping.effect == Effect::Breaks || wrapping.effect == Effect::Overwrites;
+      cut |= wrapping.effect == Effect::Breaks;
+      overwritten |= wrapping.effect == Effect::Overwrites;
       text = wrapping.apply(text);
       names += std::string(" ") + wrapping.name;
       --depth;
     }
     EXPECT_EQ(verdictOn(text), verdictOn(clean)) << log << " under" << names << ":\n" << text;
+  }
+}
+
+TEST(Wrappers, AProgressBarInAFlattenedLogChangesNothing) {
+  for (const Path &log : cleanLogs()) {
+    std::string clean = must(readFile(log));
+    for (const char *bar :
+         {"fetching:  41%|####  | 4/9 [00:01<00:02]\r", "\r 41%|####  | 4/9 [00:01<00:02] ",
+          "\rLoading the shards:   0%|  | 0/2 [00:00<?, ?it/s]"
+          "\rLoading the shards: 100%|##| 2/2 [00:01<00:00,  1.38it/s] ",
+          " tuning:   0%|  | 0/2 [00:00<?, ?it/s] tuning:  50%|# | 1/2 [00:01<00:01] "}) {
+      std::string text;
+      for (StringRef line : splitLines(clean))
+        text += bar + line.str() + " ";
+      EXPECT_EQ(verdictOn(text), verdictOn(clean)) << log << " with " << bar;
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-#include "reproducer/diagnostics/pattern.h"
+#include "reproducer/diagnostics/clue.h"
 #include "reproducer/log/wrappers/wrappers.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -85,7 +85,38 @@ bool hasNonBreakingSpace(StringRef text) {
 
 bool isProgress(StringRef text) {
   static const Pattern progress(R"(\d%|\d/\d)");
-  return text.size() < 200 && progress.foundIn(text) && lineStartsIn(text).empty();
+  return text.size() < 200 && progress.foundIn(text) && lineStartsIn(text).empty() &&
+         !readClue(text);
+}
+
+bool isFlattenedWithBar(const Block &block, StringRef line) {
+  auto followsSpace = [&](size_t start) { return start > 0 && line[start - 1] == ' '; };
+  return line.contains('%') && line.contains("%|") &&
+         (block.lines.size() <= 2 || llvm::count_if(lineStartsIn(line), followsSpace) > 1);
+}
+
+/// Flattened `text` as if it had drawn no bar. `gap` parts what only a bar kept apart.
+std::string withoutProgressBars(StringRef text, char gap) {
+  static const Pattern bar(std::string(R"((?:[\w.-]+: +)?)") + progressBar);
+  constexpr size_t longestLabel = 60, reach = 400;
+  std::string kept;
+  StringRef lastLabel;
+  while (std::optional<Match> match = bar.find(text)) {
+    StringRef before = text.take_front(match->whole().begin() - text.begin());
+    // A label of several words is told from the log's own text by being drawn again.
+    StringRef label = before.substr(before.rfind('\r') + 1);
+    if (label.trim().empty() ||
+        (label.size() <= longestLabel && lineStartsIn(label).empty() &&
+         (label == lastLabel || match->rest().take_front(reach).contains("\r" + label.str())))) {
+      before = before.drop_back(label.size()).rtrim('\r');
+      lastLabel = label;
+    }
+    kept += before;
+    if (!kept.empty() && kept.back() != ' ' && kept.back() != gap)
+      kept += gap;
+    text = match->rest().ltrim('\r');
+  }
+  return kept += text;
 }
 
 Damage damageOf(const Block &block) {
@@ -150,7 +181,12 @@ bool clean(Block &block, StringRef suspects, Damage damage) {
       line.text = block.keep(std::move(text));
       changed = true;
     }
-    changed |= line.text.contains('\r');
+    if (line.text.contains('\r')) {
+      changed = true;
+      // What a bar overwrote is a whole line only where the lines are still apart.
+      if (isFlattenedWithBar(block, line.text))
+        line.text = block.keep(withoutProgressBars(line.text, '\r'));
+    }
     addOverwritten(block, line, plainLine, lines);
   }
   block.lines = std::move(lines);
@@ -161,6 +197,19 @@ bool clean(Block &block, StringRef suspects, Damage damage) {
 
 bool dropControls(Block &block) {
   return clean(block, StringRef("\r\xc2\0\xe2\xef\b", block.isShort() ? 6 : 3), {});
+}
+
+bool dropFlattenedBars(Block &block) {
+  constexpr size_t shortestInLongLog = 1000;
+  bool changed = false;
+  for (Line &line : block.lines)
+    if ((block.isShort() || line.text.size() >= shortestInLongLog) &&
+        isFlattenedWithBar(block, line.text) && !looksEscaped(line.text))
+      if (std::string text = withoutProgressBars(line.text, ' '); text != line.text) {
+        line.text = block.keep(std::move(text));
+        changed = true;
+      }
+  return changed;
 }
 
 bool dropMarkup(Block &block) {

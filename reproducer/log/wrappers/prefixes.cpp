@@ -45,7 +45,7 @@ size_t knownLength(StringRef text) {
       " *(?:(?:" + llvm::join(std::begin(knownShapes), std::end(knownShapes), ")|(?:") + "))");
   // These two start with free text, so they are slow to rule out unless their one sign is missing.
   static const Pattern ghRunView(std::string(R"( *[^\t]{1,80}\t[^\t]{1,80}\t)") + timestamp);
-  static const Pattern tqdm(R"( *[^|"{]{0,60}\d+%\|[^|]*\| *\S+ \[[^\]]*\])");
+  static const Pattern tqdm(std::string(R"( *[^|"{]{0,60})") + progressBar);
   text = text.take_front(200);
   size_t length = text.contains('\t') ? ghRunView.lengthAt(text) : 0;
   length = length ? length : known.lengthAt(text);

@@ -9,8 +9,9 @@ namespace gpurepro {
 void unwrap(Block &block) {
   constexpr int deepestStack = 16;
   constexpr bool (*wrappers[])(Block &) = {
-      joinHardWraps, dropControls,  cutAtPrefixes,       joinSpackExcerpts, dropPrefixes,
-      dropMarkup,    decodeEscapes, joinCMakeParagraphs, joinWordWraps,     cutAtLineStarts,
+      joinHardWraps,       dropControls,  dropFlattenedBars, cutAtPrefixes,
+      joinSpackExcerpts,   dropPrefixes,  dropMarkup,        decodeEscapes,
+      joinCMakeParagraphs, joinWordWraps, cutAtLineStarts,
   };
   for (int layer = 0; layer < deepestStack; ++layer)
     if (llvm::none_of(wrappers, [&](auto undo) { return undo(block); }))

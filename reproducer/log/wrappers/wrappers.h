@@ -15,6 +15,8 @@ bool joinCMakeParagraphs(Block &block);
 bool joinSpackExcerpts(Block &block);
 /// Non-breaking spaces, and progress that carriage returns glued on.
 bool dropControls(Block &block);
+/// Progress bars in flattened lines whose carriage returns became spaces too.
+bool dropFlattenedBars(Block &block);
 /// Colour, and HTML's entities.
 bool dropMarkup(Block &block);
 bool dropPrefixes(Block &block);
@@ -26,6 +28,9 @@ bool cutAtLineStarts(Block &block);
 
 /// No terminal or editor is taken to be narrower.
 constexpr size_t narrowestWrap = 60;
+
+/// The pattern of tqdm's bar, from its percentage on.
+constexpr const char *progressBar = R"(\d+%\|[^|\r]*\| *\S+ \[[^\]\r]*\])";
 
 /// The length of what may be a per-line prefix at the start of `text`.
 size_t prefixLength(StringRef text);
