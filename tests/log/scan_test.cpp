@@ -181,6 +181,11 @@ TEST(Scan, LeavesAFolderInAnyQuotes) {
   }
 }
 
+TEST(Scan, ALanguageStartsNoCommandInAFlattenedLog) {
+  EXPECT_THAT(summaryOf("FAILED: a.o hipcc -x c++ -O3 -c a.hip -o a.o LLVM ERROR: no libcall"),
+              ElementsAre("hipcc crash a.hip: no libcall"));
+}
+
 TEST(Scan, NoticesACutDump) {
   Failure failure =
       must(scanLog(form("bazel-buildx-hlo-rocdl-bitcode-missing-cut.log"))).failures.at(0);

@@ -90,8 +90,8 @@ size_t previousWord(StringRef text, size_t start) {
 bool belongsToPrevious(StringRef text, size_t start, Sign sign) {
   StringRef previous = text.slice(previousWord(text, start), start).rtrim();
   constexpr StringRef introducers[] = {"LLVM", "error:", "output:", "RuntimeError:", "command:"};
-  constexpr StringRef takePrograms[] = {"-ccbin", "--compiler-bindir", "--", "\\", "&&", "time",
-                                        "line"};
+  constexpr StringRef takePrograms[] = {
+      "-ccbin", "--compiler-bindir", "--", "\\", "&&", "time", "-x", "line"};
   if (llvm::is_contained(introducers, previous))
     return true;
   if (sign == Sign::AfterFile)
