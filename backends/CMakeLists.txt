@@ -3,7 +3,7 @@ gpurepro_sources(sources process/warden/ launchers/program/)
 # from libLLVM.
 add_library(gpurepro_backends STATIC ${sources})
 target_link_libraries(gpurepro_backends
-  PUBLIC gpurepro_options PkgConfig::RE2 Threads::Threads
+  PUBLIC gpurepro_options gpurepro::re2 Threads::Threads
   PRIVATE Boost::headers Boost::filesystem)
 
 file(GLOB warden_sources CONFIGURE_DEPENDS process/warden/*.cpp)

@@ -1,14 +1,8 @@
-find_package(CLI11 REQUIRED)
-find_package(LibArchive REQUIRED)
-find_package(SQLite3 REQUIRED)
-# Used as a header alone, so that no command pays to load it.
-find_path(GPUREPRO_TOML_INCLUDE toml++/toml.h REQUIRED)
-
 gpurepro_sources(sources cli/ reduce/worker/)
 add_library(gpurepro_reproducer STATIC ${sources})
 target_link_libraries(gpurepro_reproducer
-  PUBLIC gpurepro_kernels LLVMSupport LLVMDemangle
-  PRIVATE LibArchive::LibArchive SQLite::SQLite3)
+  PUBLIC gpurepro_kernels gpurepro::support
+  PRIVATE gpurepro::archive gpurepro::sqlite)
 target_include_directories(gpurepro_reproducer SYSTEM PRIVATE ${GPUREPRO_TOML_INCLUDE})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
@@ -19,8 +13,7 @@ set_source_files_properties(cli/main.cpp PROPERTIES
 add_dependencies(gpurepro gpurepro_helpers)
 install(TARGETS gpurepro)
 
-find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang)
 file(GLOB clang_worker_sources CONFIGURE_DEPENDS reduce/worker/*.cpp)
 gpurepro_helper(gpurepro-clang-worker ${clang_worker_sources} reduce/text/lists.cpp
   reduce/text/patch.cpp reduce/text/statements.cpp reduce/text/tokens.cpp)
-target_link_libraries(gpurepro-clang-worker PRIVATE gpurepro_backends clang-cpp LLVM)
+target_link_libraries(gpurepro-clang-worker PRIVATE gpurepro_backends gpurepro::clang)

@@ -17,10 +17,9 @@ file(GLOB_RECURSE fuzzed CONFIGURE_DEPENDS
   ../backends/flags/*.cpp ../backends/*/flags.cpp ../backends/process/exit_status.cpp
   ../backends/toolchain/role.cpp ../backends/toolchain/toolchain.cpp)
 list(REMOVE_DUPLICATES fuzzed)
-find_package(LibArchive REQUIRED)
 add_executable(scan-fuzzer EXCLUDE_FROM_ALL programs/scan_fuzzer.cpp ${fuzzed})
 target_link_libraries(scan-fuzzer PRIVATE
-  gpurepro_options PkgConfig::RE2 LibArchive::LibArchive LLVMSupport -fsanitize=fuzzer)
+  gpurepro_options gpurepro::re2 gpurepro::archive gpurepro::support -fsanitize=fuzzer)
 
 # For benchmarks/nightly.
 add_executable(nightly-year programs/nightly_year.cpp)

@@ -50,7 +50,10 @@ const std::vector<PackageSet> &packageSets() {
 constexpr unsigned oldestLlvm = 14;
 constexpr const char *completeMarker = ".complete";
 
-Path storeFolder() { return cacheFolder() / "toolchains"; }
+/// Clients guard their shared package folder badly against each other.
+Expected<FileLock> lockClient() {
+  return FileLock::acquire(Store::folder() / "client.lock", FileLock::Wait::Yes);
+}
 
 bool writtenToday(const Path &file) {
   std::error_code absent;
@@ -59,9 +62,11 @@ bool writtenToday(const Path &file) {
 }
 
 Expected<Finished> runClient(const Strings &argv, double seconds) {
-  Strings environment = {"CONDA_REGISTER_ENVS=false", "MAMBA_REGISTER_ENVS=false"};
+  // With soft links, a toolchain would go when its packages are pruned.
+  Strings environment = {"CONDA_REGISTER_ENVS=false", "MAMBA_REGISTER_ENVS=false",
+                         "CONDA_ALWAYS_SOFTLINK=false", "MAMBA_ALWAYS_SOFTLINK=false"};
   if (environmentValue("CONDA_PKGS_DIRS").empty())
-    environment.push_back("CONDA_PKGS_DIRS=" + (cacheFolder() / "conda-packages").string());
+    environment.push_back("CONDA_PKGS_DIRS=" + Store::packageFolder().string());
   return runProcess({.argv = argv,
                      .environment = environment,
                      .limits = {.seconds = seconds, .outputBytes = 64 << 20},
@@ -122,8 +127,21 @@ Expected<Path> Store::client() const {
                      "install micromamba, mamba or conda to fetch more releases");
 }
 
+Path Store::folder() { return cacheFolder() / "toolchains"; }
+
+Path Store::packageFolder() { return cacheFolder() / "conda-packages"; }
+
+Error Store::discardDownloads() {
+  FileLock lock = TRY(lockClient());
+  removeTree(packageFolder());
+  for (const Path &root : listFolder(folder()))
+    if (isFolder(root) && !isFile(root / completeMarker))
+      removeTree(root);
+  return Error::success();
+}
+
 std::vector<Path> Store::roots() {
-  std::vector<Path> whole = listFolder(storeFolder());
+  std::vector<Path> whole = listFolder(folder());
   std::erase_if(whole, [](const Path &root) { return !isFile(root / completeMarker); });
   return whole;
 }
@@ -143,7 +161,7 @@ Expected<std::vector<Release>> Store::offered(Family family) {
   Path program = TRY(client());
   if (auto known = searchFailures.find(family); known != searchFailures.end())
     return raise(known->second);
-  Path list = storeFolder() / (spell(family) + ".releases");
+  Path list = folder() / (spell(family) + ".releases");
   if (!writtenToday(list)) {
     static const LazyRE2 version = {R"re("version":\s*"([\d.]+)")re"};
     progress::status("asking conda-forge for " + spell(family) + " releases");
@@ -173,7 +191,7 @@ Expected<Path> Store::fetch(const Release &release, const Roles &needs) {
   if (!set)
     return unavailable("conda-forge has no packages of " + release.name() + " for this job");
   std::string version = release.version.getAsString();
-  Path root = storeFolder() / (spell(release.family) + "-" + version + "-" + set->name);
+  Path root = folder() / (spell(release.family) + "-" + version + "-" + set->name);
   Path refusal = root.string() + ".unsolvable";
   // A conda prefix cannot be moved into place, so a lock and a marker make the install atomic.
   FileLock lock = TRY(FileLock::acquire(root.string() + ".lock", FileLock::Wait::Yes));
@@ -186,8 +204,7 @@ Expected<Path> Store::fetch(const Release &release, const Roles &needs) {
     argv.push_back(package + "=" + version);
   progress::note("fetching " + release.name() + " (" + llvm::join(set->packages, ", ") + ")");
   std::jthread ticker = showDownload(release.name());
-  // Clients guard their shared package folder badly against each other.
-  FileLock packages = TRY(FileLock::acquire(storeFolder() / "client.lock", FileLock::Wait::Yes));
+  FileLock packages = TRY(lockClient());
   removeTree(root);
   Finished finished = TRY(runClient(argv, 3600));
   if (finished.status.ok()) {

@@ -11,9 +11,14 @@ class Store {
 public:
   explicit Store(Network network) : network(network) {}
 
+  static Path folder();
+  /// Where the client keeps its downloads, unless the user has chosen a place.
+  static Path packageFolder();
   /// The roots of the releases whose installation finished.
   static std::vector<Path> roots();
   static Error remove(const Path &root);
+  /// Removes downloaded packages and unfinished installations. Whole ones need neither.
+  static Error discardDownloads();
 
   /// What the channel offers, oldest first, with full version numbers. Asked once a day.
   Expected<std::vector<Release>> offered(Family family);

@@ -15,6 +15,13 @@ constexpr double cheapSeconds = 15;
 /// Enough to see a rate of 4% 99 times in 100.
 constexpr unsigned runsOnceFlaky = 120;
 
+Expected<Series> seriesOf(Session &session, const Case &subject) {
+  std::optional<Stage> stage = subject.signature.stage;
+  bool inCudaTool = stage == Stage::Ptxas || stage == Stage::Fatbinary || stage == Stage::Nvlink;
+  return seriesFor(session, needsOf(*subject.job),
+                   {inCudaTool ? Family::Cuda : Family::Llvm, {subject.reproduction->toolchain}});
+}
+
 class Bisector {
 public:
   Bisector(Session &session, Case &subject)
@@ -44,10 +51,7 @@ private:
 
   Error layOut() {
     const Sample &reproduction = *subject.reproduction;
-    std::optional<Stage> stage = subject.signature.stage;
-    bool inCudaTool = stage == Stage::Ptxas || stage == Stage::Fatbinary || stage == Stage::Nvlink;
-    series = TRY(seriesFor(session, needs,
-                           {inCudaTool ? Family::Cuda : Family::Llvm, {reproduction.toolchain}}));
+    series = TRY(seriesOf(session, subject));
     anchor = placeAnchor();
     for (const Candidate &candidate : series.candidates)
       history.push_back({.needsDownload = !candidate.installed});
@@ -188,6 +192,20 @@ Sampling confirmingRuns(const Session &session, const Case &subject) {
   return {.limits = limitsFor(session, subject),
           .freshness = Freshness::Fresh,
           .repeatSeconds = subject.signature.bare ? 30.0 : 8.0};
+}
+
+bool isBisectionCurrent(Session &session, const Case &subject) {
+  std::optional<Series> series = llvm::expectedToStdOptional(seriesOf(session, subject));
+  const Strings &notTried = subject.bisection->notTried;
+  if (!series || (session.settings.all && !notTried.empty()))
+    return false;
+  std::set<std::string> wanted = {subject.reproduction->toolchain},
+                        had(notTried.begin(), notTried.end());
+  for (const Candidate &candidate : series->candidates)
+    wanted.insert(candidate.name);
+  for (const Sample &entry : subject.bisection->timeline)
+    had.insert(entry.toolchain);
+  return had == wanted && llvm::all_of(had, isReleaseName);
 }
 
 Error bisect(Session &session, Case &subject) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reproducer/log/failure.h"
+#include "reproducer/log/private_names.h"
 #include "reproducer/replay/sample.h"
 
 namespace gpurepro {
@@ -127,10 +128,14 @@ struct Case {
   std::optional<uint64_t> memoryLimit;
   /// Releases that a passing build's log named.
   Strings knownGood;
+  /// Those that the log gave away outside the failure. They never leave the case's folder.
+  PrivateNames privateNames;
 
   std::optional<Sample> reproduction;
   std::optional<Bisection> bisection;
   std::optional<Reduction> reduction;
+  /// A later step of an unfinished reduction, which the real driver has yet to confirm.
+  std::optional<Job> draft;
   /// The failing stage's own input, with its command where that can be run alone.
   std::optional<Reduction> isolated;
   std::optional<Explanation> explanation;
@@ -149,9 +154,11 @@ struct Case {
     field("time_limit", self.timeLimit);
     field("memory_limit", self.memoryLimit);
     field("known_good", self.knownGood);
+    field("private_names", self.privateNames);
     field("reproduction", self.reproduction);
     field("bisection", self.bisection);
     field("reduction", self.reduction);
+    field("draft", self.draft);
     field("isolated", self.isolated);
     field("explanation", self.explanation);
     field("report", self.report);

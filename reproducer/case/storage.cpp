@@ -7,12 +7,43 @@
 
 #include "llvm/ADT/StringExtras.h"
 
-#include <fcntl.h>
-
 namespace gpurepro {
 namespace {
 
 constexpr const char *manifest = "case.json";
+constexpr std::array jobFolders = {inputFolder, reducedFolder, draftFolder, stageFolder};
+
+// A save writes each changed folder beside the old one, and then the manifest. From the moment
+// that one is there, the new ones count, whether or not they have been moved into place.
+Path successorOf(const Path &path) { return path.string() + ".next"; }
+
+Path currentOf(const Path &folder, const char *name) {
+  Path next = successorOf(folder / name);
+  return isFile(successorOf(folder / manifest)) && (isFolder(next) || isFile(next)) ? next
+                                                                                    : folder / name;
+}
+
+Error moveInto(const Path &path) {
+  std::error_code why;
+  std::filesystem::rename(successorOf(path), path, why);
+  return why ? failed("cannot write " + path.string() + ": " + why.message()) : Error::success();
+}
+
+/// Completes the last save, or else clears away what it left.
+Error settle(const Path &folder) {
+  bool committed = isFile(successorOf(folder / manifest));
+  for (const char *name : jobFolders) {
+    if (committed && isFolder(successorOf(folder / name))) {
+      removeTree(folder / name);
+      TRY(moveInto(folder / name));
+    }
+    removeTree(successorOf(folder / name));
+  }
+  for (const Path &path : listFolder(folder))
+    if (path.extension() == ".partial")
+      removeTree(path);
+  return committed ? moveInto(folder / manifest) : Error::success();
+}
 
 /// Calls `visit(folder, job)` for each job that the case has.
 void forEachJob(auto &subject, auto visit) {
@@ -20,15 +51,17 @@ void forEachJob(auto &subject, auto visit) {
     visit(inputFolder, *subject.job);
   if (subject.reduction)
     visit(reducedFolder, subject.reduction->job);
+  if (subject.draft)
+    visit(draftFolder, *subject.draft);
   if (subject.isolated)
     visit(stageFolder, subject.isolated->job);
 }
 
 Expected<Files> readCaseFolder(const Path &folder) {
-  Files files = {{manifest, TRY(readFile(folder / manifest))}};
-  for (std::string name : {inputFolder, reducedFolder, stageFolder})
-    for (auto &[path, contents] : TRY(readFiles(folder / name)))
-      files[name + "/" + path] = std::move(contents);
+  Files files = {{manifest, TRY(readFile(currentOf(folder, manifest)))}};
+  for (const char *name : jobFolders)
+    for (auto &[path, contents] : TRY(readFiles(currentOf(folder, name))))
+      files[Path(name) / path] = std::move(contents);
   return files;
 }
 
@@ -59,23 +92,6 @@ std::string manifestOf(const Case &subject) {
   json::Value value = toJson(subject);
   (*value.getAsObject())["format"] = caseFormatVersion;
   return printJson(value, 2) + "\n";
-}
-
-Error replaceFolder(const Path &folder, const Files &files) {
-  if (TRY(readFiles(folder)) == files)
-    return Error::success();
-  Path aside = folder.string() + ".partial";
-  removeTree(aside);
-  TRY(makeFolder(aside));
-  TRY(writeFiles(aside, files));
-  // Where the file system cannot exchange the two, there is a moment with neither.
-  if (::renameat2(AT_FDCWD, aside.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) != 0) {
-    removeTree(folder);
-    if (::rename(aside.c_str(), folder.c_str()) != 0)
-      return failed("cannot write " + folder.string() + ": " + std::strerror(errno));
-  }
-  removeTree(aside);
-  return Error::success();
 }
 
 } // namespace
@@ -147,15 +163,19 @@ Error saveCase(const Case &subject) {
                   manifestOf({.failure = subject.failure,
                               .signature = subject.signature,
                               .missing = "it was interrupted; run the same command again"})));
-  std::map<std::string, const Job *> jobs = {
-      {inputFolder, {}}, {reducedFolder, {}}, {stageFolder, {}}};
+  TRY(settle(subject.folder));
+  std::map<std::string, const Job *> jobs;
   forEachJob(subject, [&](const char *name, const Job &job) { jobs[name] = &job; });
-  for (const auto &[name, job] : jobs)
-    if (job)
-      TRY(replaceFolder(subject.folder / name, job->files));
-  TRY(writeFile(subject.folder / manifest, manifestOf(subject)));
-  for (const auto &[name, job] : jobs)
-    if (!job)
+  for (const auto &[name, job] : jobs) {
+    if (TRY(readFiles(subject.folder / name)) == job->files)
+      continue;
+    TRY(makeFolder(successorOf(subject.folder / name)));
+    TRY(writeFiles(successorOf(subject.folder / name), job->files));
+  }
+  TRY(writeFile(successorOf(subject.folder / manifest), manifestOf(subject)));
+  TRY(settle(subject.folder));
+  for (const char *name : jobFolders)
+    if (!jobs.contains(name))
       removeTree(subject.folder / name);
   if (!subject.report)
     for (const char *stale : {issueFile, bundleFile})

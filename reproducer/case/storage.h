@@ -10,6 +10,7 @@ constexpr int caseFormatVersion = 1;
 
 constexpr const char *inputFolder = "input";
 constexpr const char *reducedFolder = "reduced";
+constexpr const char *draftFolder = "draft";
 constexpr const char *stageFolder = "stage";
 constexpr const char *issueFile = "issue.md";
 constexpr const char *bundleFile = "repro.zip";
@@ -24,7 +25,8 @@ Expected<Case> loadCase(const Path &path, Isolation isolation);
 /// The files of the case, `case.json` among them.
 Files caseFiles(const Case &subject);
 
-/// An interrupt leaves each file whole.
+/// However it is stopped, `loadCase` finds all of the old case or all of the new. The caller holds
+/// the folder's lock.
 Error saveCase(const Case &subject);
 
 /// The case's folder under `output`: the same for the same failure, and never one that holds

@@ -64,7 +64,7 @@ json::Value caseJson(const Case &subject) {
 void section(StringRef label, const Strings &lines) {
   constexpr size_t labelWidth = 12;
   for (const std::string &line : lines) {
-    printLine(styled(Style::Bold, label) + std::string(labelWidth - label.size(), ' ') + line);
+    printLine(styled(Style::Bold, padded(label, labelWidth)) + line);
     label = "";
   }
 }
@@ -99,11 +99,11 @@ Strings timelineLines(const Case &subject) {
     width = std::max(width, std::get<0>(row).size());
   Strings lines;
   for (const auto &[span, result, verdict] : rows)
-    lines.push_back(printable(span) + std::string(width + 2 - span.size(), ' ') +
-                    styled(isBad(verdict)             ? Style::Red
-                           : verdict == Verdict::Pass ? Style::Green
-                                                      : Style::Yellow,
-                           result));
+    lines.push_back(printable(padded(span, width + 2)) + styled(isBad(verdict) ? Style::Red
+                                                                : verdict == Verdict::Pass
+                                                                    ? Style::Green
+                                                                    : Style::Yellow,
+                                                                result));
   llvm::append_range(lines, plainly(historySentences(subject)));
   return lines;
 }

@@ -45,7 +45,6 @@ public:
       : common(common), session(session), work(work) {}
 
   Expected<int> run(const Arguments &arguments) {
-
     if (!arguments.goodLog.empty())
       knownGood = TRY(scanLog(arguments.goodLog)).toolchains;
     for (const std::string &input : arguments.inputs)

@@ -17,6 +17,10 @@ void printLine(StringRef line) {
 
 void printJsonLine(const json::Value &value) { printLine(printJson(value)); }
 
+std::string padded(StringRef text, size_t width) {
+  return text.str() + std::string(width - std::min(width - 1, text.size()), ' ');
+}
+
 std::string styled(Style style, StringRef text) {
   static const bool colour =
       llvm::sys::Process::StandardOutHasColors() && environmentValue("NO_COLOR").empty();

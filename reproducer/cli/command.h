@@ -37,6 +37,9 @@ struct Subcommand {
 void printLine(StringRef line);
 void printJsonLine(const json::Value &value);
 
+/// `text` and spaces up to `width`, at least one.
+std::string padded(StringRef text, size_t width);
+
 enum class Style { Bold, Dim, Red, Green, Yellow };
 /// `text` made printable, and coloured when standard output is a terminal.
 std::string styled(Style style, StringRef text);

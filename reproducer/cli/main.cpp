@@ -1,8 +1,10 @@
 // Parses the command line and runs one subcommand.
 #include "backends/support/interrupt.h"
 #include "backends/support/progress.h"
+#include "reproducer/cli/outline.h"
 #include "reproducer/cli/subcommands.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Threading.h"
 
 #include <CLI/CLI.hpp>
@@ -12,7 +14,11 @@
 namespace gpurepro::cli {
 namespace {
 
+constexpr const char *commonGroup = "Options of every command";
+constexpr const char *exampleHeading = "Example:\n  ";
+
 void addCommonOptions(CLI::App &app, Common &common) {
+  app.option_defaults()->group(commonGroup);
   Settings &settings = common.settings;
   settings.jobs = llvm::hardware_concurrency().compute_thread_count();
   app.add_option("-o,--output", settings.outputFolder, "Where results go [gpurepro-out]")
@@ -35,7 +41,8 @@ void addCommonOptions(CLI::App &app, Common &common) {
       ->delimiter(',')
       ->allow_extra_args(false);
   app.add_option("-j,--jobs", settings.jobs, "Compilers to run at once [one for each core]")
-      ->check(CLI::Range(1, 4096).description(""));
+      ->check(CLI::Range(1, 4096).description(""))
+      ->type_name("N");
   app.add_option("--timeout", settings.timeout, "Time limit of one compile")
       ->check(CLI::Range(0.001, 1e6).description(""))
       ->type_name("SECONDS");
@@ -61,6 +68,7 @@ void addCommonOptions(CLI::App &app, Common &common) {
       "--no-sandbox", [&] { settings.useSandbox = false; },
       "Behave as where namespaces are forbidden");
   app.add_flag("--json", common.json, "JSON Lines on standard output");
+  app.option_defaults()->group("Options");
 }
 
 void addOptions(CLI::App &app, const std::vector<OptionRow> &rows) {
@@ -80,21 +88,51 @@ void addOptions(CLI::App &app, const std::vector<OptionRow> &rows) {
 
 /// The whole job has no name, and its options are the program's own.
 CLI::App *addSubcommand(CLI::App &app, const Subcommand &subcommand, Common &common) {
+  std::string footer = std::string(exampleHeading) + subcommand.example;
   CLI::App *parent = &app;
   auto [group, name] = StringRef(subcommand.name).rsplit(' ');
   if (name.empty()) {
     name = group;
   } else {
     auto named = app.get_subcommands([&](CLI::App *other) { return other->get_name() == group; });
-    parent = named.empty() ? app.add_subcommand(group.str(), "See: gpurepro " + group.str() + " -h")
-                                 ->require_subcommand(1)
+    parent = named.empty() ? app.add_subcommand(group.str())->require_subcommand(1)->footer(footer)
                            : named.front();
+    parent->description(parent->get_description() + (named.empty() ? "One of: " : ", ") +
+                        name.str());
   }
   CLI::App *added = name.empty() ? &app : parent->add_subcommand(name.str(), subcommand.summary);
-  added->footer(std::string("Example:\n  ") + subcommand.example);
+  added->footer(footer);
   addOptions(*added, subcommand.options);
   addCommonOptions(*added, common);
   return added;
+}
+
+CommandOutline outlineOf(const CLI::App &app) {
+  CommandOutline outline = {app.get_name(), app.get_description(),
+                            StringRef(app.get_footer()).substr(strlen(exampleHeading)).str()};
+  for (const CLI::Option *option : app.get_options())
+    outline.options.push_back({option->nonpositional()
+                                   ? splitList(option->get_name(false, /*all_options=*/true), ',')
+                                   : Strings(),
+                               !option->nonpositional()         ? option->get_name()
+                               : option->get_expected_min() > 0 ? option->get_type_name()
+                                                                : "",
+                               option->get_description(),
+                               option->get_group() == commonGroup || option == app.get_help_ptr()});
+  for (const CLI::App *subcommand : app.get_subcommands({}))
+    outline.subcommands.push_back(outlineOf(*subcommand));
+  return outline;
+}
+
+/// The build asks for the manual page, and the shells' scripts for completions.
+bool describeSelf(const CLI::App &app, const Strings &words) {
+  if (words == Strings{"--manual-page"})
+    printLine(StringRef(manualPage(outlineOf(app), GPUREPRO_VERSION)).rtrim());
+  else if (words.size() > 1 && words[0] == "--complete")
+    llvm::for_each(completions(outlineOf(app), {words.begin() + 1, words.end()}), printLine);
+  else
+    return false;
+  return true;
 }
 
 Expected<int> runWith(const Subcommand &subcommand, const Common &common, const Strings &trailing) {
@@ -107,7 +145,10 @@ Expected<int> runWith(const Subcommand &subcommand, const Common &common, const 
       return badInput(std::string("no ") + row.name + " is named",
                       std::string("for example: ") + subcommand.example + "; see also --help");
   }
-  return subcommand.run(common);
+  int status = TRY(subcommand.run(common));
+  if (std::ferror(stdout))
+    return failed("cannot write to standard output", "free some disk space and run again");
+  return status;
 }
 
 int finish(Expected<int> result) {
@@ -132,6 +173,8 @@ int run(int argc, char **argv) {
   parsers.reserve(subcommands.size());
   for (const Subcommand &subcommand : subcommands)
     parsers.push_back(addSubcommand(app, subcommand, common));
+  if (describeSelf(app, {argv + 1, argv + argc}))
+    return Done;
   // What follows "--" is a compiler's, and CLI11 would take apart a word such as [sm_80,sm_90].
   char **separator = std::find(argv, argv + argc, StringRef("--"));
   try {
@@ -140,12 +183,13 @@ int run(int argc, char **argv) {
     return app.exit(error) == 0 ? Done : BadUsage;
   }
   catchInterrupts();
-  // The whole job comes first in the list, and counts as parsed beside any subcommand.
-  for (size_t index = subcommands.size(); index-- > 0;)
-    if (parsers[index]->parsed())
-      return finish(
-          runWith(subcommands[index], common, {std::min(separator + 1, argv + argc), argv + argc}));
-  return BadUsage;
+  // The whole job counts as parsed beside any subcommand.
+  size_t chosen = llvm::find(parsers, &app) - parsers.begin();
+  for (auto [index, parser] : llvm::enumerate(parsers))
+    if (parser != &app && parser->parsed())
+      chosen = index;
+  return finish(
+      runWith(subcommands[chosen], common, {std::min(separator + 1, argv + argc), argv + argc}));
 }
 
 } // namespace

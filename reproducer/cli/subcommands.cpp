@@ -4,8 +4,8 @@ namespace gpurepro::cli {
 
 std::vector<Subcommand> allSubcommands() {
   const std::vector<std::vector<Subcommand>> groups = {
-      caseSubcommands(),    scanSubcommands(), toolchainsSubcommands(),
-      kernelsSubcommands(), runSubcommands(),  nightlySubcommands(),
+      scanSubcommands(),       caseSubcommands(),    runSubcommands(),    nightlySubcommands(),
+      toolchainsSubcommands(), kernelsSubcommands(), upkeepSubcommands(),
   };
   std::vector<Subcommand> all;
   for (const std::vector<Subcommand> &group : groups)

@@ -10,9 +10,10 @@ std::vector<Subcommand> caseSubcommands();
 std::vector<Subcommand> toolchainsSubcommands();
 std::vector<Subcommand> kernelsSubcommands();
 std::vector<Subcommand> runSubcommands();
-
 std::vector<Subcommand> scanSubcommands();
 std::vector<Subcommand> nightlySubcommands();
+/// `doctor` and `cache`.
+std::vector<Subcommand> upkeepSubcommands();
 
 std::vector<Subcommand> allSubcommands();
 

@@ -16,9 +16,7 @@ void printToolchain(const Common &common, const Toolchain &toolchain) {
     return printJsonLine(json::Object{{"name", toJson(toolchain.name)},
                                       {"root", jsonText(toolchain.roots[0].string())},
                                       {"roles", toJson(roles)}});
-  printLine(printable(toolchain.name +
-                      std::string(nameWidth - std::min(nameWidth - 1, toolchain.name.size()), ' ') +
-                      toolchain.roots[0].string()));
+  printLine(printable(padded(toolchain.name, nameWidth) + toolchain.roots[0].string()));
 }
 
 Expected<int> list(const Common &common) {

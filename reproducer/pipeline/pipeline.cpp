@@ -1,5 +1,6 @@
 #include "reproducer/pipeline/pipeline.h"
 
+#include "backends/support/interrupt.h"
 #include "reproducer/bisect/bisect.h"
 #include "reproducer/case/storage.h"
 #include "reproducer/explain/explain.h"
@@ -46,13 +47,30 @@ Error perform(Session &session, Case &subject, Step step, std::optional<Tracker>
   case Step::Report:
     TRY(writeReport(session, subject, tracker));
   }
+  // What an interrupt cut short may have been taken for a toolchain or worker that cannot tell.
+  TRY(checkInterrupt());
   return saveCase(subject);
 }
 
-/// The user's choice of toolchains or a wish for all of them outdates a stored timeline.
-bool lacksBisection(const Session &session, const Case &subject) {
-  return !subject.bisection || !session.settings.toolchains.empty() ||
-         (session.settings.all && !subject.bisection->notTried.empty());
+/// The user's choice of other toolchains, or a wish for all of them, outdates a stored timeline.
+bool lacksBisection(Session &session, const Case &subject) {
+  const Settings &settings = session.settings;
+  return !subject.bisection ||
+         ((settings.all || !settings.toolchains.empty()) && !isBisectionCurrent(session, subject));
+}
+
+/// What an earlier run on the same input learnt. One that got to its report is not gone on from:
+/// whoever runs it again wants today's verdicts.
+void carryOver(Session &session, const Case &earlier, Case &subject) {
+  subject.reduction = earlier.reduction;
+  subject.draft = earlier.draft;
+  subject.isolated = earlier.isolated;
+  if (earlier.report || !earlier.bisection || !earlier.reproduction || !subject.reproduction ||
+      earlier.reproduction->roots != subject.reproduction->roots ||
+      !isBisectionCurrent(session, earlier))
+    return;
+  subject.bisection = earlier.bisection;
+  subject.explanation = earlier.explanation;
 }
 
 /// A case that did not reproduce still gets what the log alone can tell.
@@ -68,10 +86,8 @@ Expected<OpenCase> placeCase(Session &session, Case subject) {
   subject.folder = folderFor(subject, session.settings.outputFolder);
   FileLock lock = TRY(lockCase(subject.folder));
   std::optional<Case> earlier = loadIfAny(session, subject.folder);
-  if (earlier && earlier->job == subject.job && earlier->reduction && session.settings.useCache) {
-    subject.reduction = earlier->reduction;
-    subject.isolated = earlier->isolated;
-  }
+  if (earlier && earlier->job == subject.job && session.settings.useCache)
+    carryOver(session, *earlier, subject);
   TRY(saveCase(subject));
   return OpenCase{std::move(subject), std::move(lock), /*replayed=*/true};
 }

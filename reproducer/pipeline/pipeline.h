@@ -16,8 +16,7 @@ struct OpenCase {
   bool replayed = false;
 };
 
-/// Gives a case just made from a log its folder. The reduction of an earlier run on the same input
-/// is carried over.
+/// Gives a case just made from a log its folder. It goes on from an earlier run on the same input.
 Expected<OpenCase> placeCase(Session &session, Case subject);
 
 /// A stored case or bundle. It is worked on where it is, unless it is a bundle or the user named

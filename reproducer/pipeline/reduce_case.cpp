@@ -1,5 +1,6 @@
 #include "reproducer/pipeline/reduce_case.h"
 
+#include "backends/support/interrupt.h"
 #include "backends/support/progress.h"
 #include "reproducer/case/storage.h"
 #include "reproducer/reduce/reduce.h"
@@ -63,9 +64,17 @@ Error reduceInto(Session &session, Case &subject, Reduction &slot, ReduceRequest
   request.job = slot.job;
   request.save = [&](const Job &job) {
     slot.job = job;
+    subject.draft.reset();
     return saveCase(subject);
   };
+  if (&slot == &*subject.reduction)
+    request.saveDraft = [&](const Job &job) {
+      subject.draft = job;
+      return saveCase(subject);
+    };
   Reduced reduced = TRY(reduce(session, request));
+  TRY(checkInterrupt());
+  subject.draft.reset();
   slot.job = reduced.job;
   slot.finished = reduced.finished;
   slot.tests += reduced.tests;
@@ -73,10 +82,8 @@ Error reduceInto(Session &session, Case &subject, Reduction &slot, ReduceRequest
 }
 
 /// An earlier result is a start only if it still stands, with its hints where they are now.
-Expected<bool> canResume(Session &session, const Case &subject, ReduceRequest &request) {
-  if (!subject.reduction)
-    return false;
-  const Job &job = subject.reduction->job;
+Expected<bool> canResume(Session &session, const Case &subject, const Job &job,
+                         ReduceRequest &request) {
   Sampling sampling = {request.limits, Freshness::Cached, 5};
   Sample onBad = TRY(sample(session, job, request.bad, subject.signature, sampling));
   if (!isBad(onBad.verdict) ||
@@ -129,7 +136,10 @@ Error reduceCase(Session &session, Case &subject) {
                            .limits = adaptedLimits(session, subject, good)};
   if (good)
     request.good = good->toolchain;
-  if (!TRY(canResume(session, subject, request)))
+  std::optional<Job> draft = std::exchange(subject.draft, std::nullopt);
+  if (subject.reduction && draft && TRY(canResume(session, subject, *draft, request)))
+    subject.reduction->job = *draft;
+  else if (!subject.reduction || !TRY(canResume(session, subject, subject.reduction->job, request)))
     subject.reduction = {.job = *subject.job, .tokensBefore = countTokens(*subject.job)};
   subject.isolated.reset();
   subject.explanation.reset();

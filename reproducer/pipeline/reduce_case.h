@@ -5,7 +5,7 @@
 namespace gpurepro {
 
 /// Reduces a reproduced case's job, going on from an earlier reduction, and then the failing
-/// stage's own input. Saves the case at every confirmed step.
+/// stage's own input. Saves the case at every step.
 Error reduceCase(Session &session, Case &subject);
 
 /// Keeps the failing stage's input, unless the case has it already.

@@ -1,5 +1,6 @@
 #include "reproducer/reconstruct/reproduce.h"
 
+#include "backends/support/interrupt.h"
 #include "backends/support/progress.h"
 #include "backends/support/regex.h"
 #include "reproducer/case/storage.h"
@@ -216,7 +217,10 @@ Error searchFor(Session &session, Case &subject, Drafts drafts, Strings preferre
   }
   subject.reproduction.reset();
   Search search(session, subject, std::move(preferred));
-  if (TRY(search.run(drafts.list)))
+  bool reproduced = TRY(search.run(drafts.list));
+  // A toolchain that was interrupted while it was being asked its version seems to be missing.
+  TRY(checkInterrupt());
+  if (reproduced)
     return Error::success();
   if (std::string account = search.account(); !account.empty())
     drafts.missing.insert(drafts.list[0].origin == Origin::Synthesized ? drafts.missing.end()
@@ -253,6 +257,7 @@ Error reproduceAgain(Session &session, Case &subject) {
   TRY(searchFor(session, subject, {{own}}, preferred));
   if (subject.job != before.job) {
     subject.reduction.reset();
+    subject.draft.reset();
     subject.isolated.reset();
   }
   if (subject.job != before.job || !subject.reproduction || !before.reproduction ||

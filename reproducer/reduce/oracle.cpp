@@ -51,6 +51,12 @@ Expected<bool> Oracle::remembered(const std::string &key, const std::stop_token 
   return answer;
 }
 
+// The real driver's runs confirm, and a flaky failure's differ.
+Freshness Oracle::freshness() const {
+  return pace == Pace::Quick && reduction.request.failureRate >= 1 ? Freshness::Cached
+                                                                   : Freshness::Fresh;
+}
+
 // A candidate may send the compiler into a loop, and waiting out the user's limit for each such
 // one would use up the budget.
 Limits Oracle::limitsFor(const Job &job) {
@@ -91,9 +97,8 @@ Expected<bool> Oracle::failsOnce(const Job &job, const std::stop_token &stop) {
   ++reduction.tests;
   if (reduction.session.settings.testScript)
     return scriptAccepts(job, stop);
-  Outcome outcome =
-      TRY(replay(reduction.session, job, request.bad,
-                 {.freshness = Freshness::Fresh, .limits = limitsFor(job), .stop = stop}));
+  Outcome outcome = TRY(replay(reduction.session, job, request.bad,
+                               {.freshness = freshness(), .limits = limitsFor(job), .stop = stop}));
   if (stop.stop_requested() || !shows(outcome, request.signature))
     return false;
   {
@@ -138,7 +143,7 @@ Expected<bool> Oracle::passes(const Job &candidate, const std::stop_token &stop)
     ++reduction.tests;
     Outcome outcome =
         TRY(replay(reduction.session, *job, *request.good,
-                   {.freshness = Freshness::Fresh, .limits = request.limits, .stop = stop}));
+                   {.freshness = freshness(), .limits = request.limits, .stop = stop}));
     return outcome.passed();
   });
 }

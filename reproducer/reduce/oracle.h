@@ -33,6 +33,7 @@ private:
   Expected<bool> addsNoError(const Outcome &outcome);
   Expected<bool> scriptAccepts(const Job &job, const std::stop_token &stop);
   Limits limitsFor(const Job &job);
+  Freshness freshness() const;
 
   Reduction &reduction;
   Bench badBench;

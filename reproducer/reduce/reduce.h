@@ -20,6 +20,8 @@ struct ReduceRequest {
   Limits limits;
   /// Called with each result that the real driver confirmed. To resume, reduce the last of them.
   std::function<Error(const Job &)> save;
+  /// Called with each step of a source that only the failing stage has seen so far.
+  std::function<Error(const Job &)> saveDraft;
 };
 
 struct Reduced {

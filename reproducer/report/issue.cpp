@@ -88,16 +88,6 @@ std::string showSystem() {
          ".\n";
 }
 
-std::string showOrigin(const Case &subject, Tracker tracker) {
-  if (tracker == Tracker::TensorFlow)
-    return "source\n";
-  const Strings &roots = subject.reproduction->roots;
-  StringRef root = roots.empty() ? StringRef() : roots.back();
-  return root.contains("/gpurepro/toolchains/") ? "conda-forge's packages.\n"
-         : root.starts_with("/usr")             ? "The distribution's packages.\n"
-                                                : "A local installation or build.\n";
-}
-
 std::string showTopic(const Case &subject, Tracker tracker, const Shown &shown, Topic topic) {
   const Failure &failure = subject.failure;
   switch (topic) {
@@ -127,7 +117,7 @@ std::string showTopic(const Case &subject, Tracker tracker, const Shown &shown, 
     return plain(subject.reproduction->toolchain) +
            (failure.toolchains.empty() ? " (inferred: the log names no version)\n" : "\n");
   case Topic::Origin:
-    return showOrigin(subject, tracker);
+    return tracker == Tracker::TensorFlow ? "source\n" : shown.source + "\n";
   case Topic::System:
     return showSystem();
   case Topic::Gpu:

@@ -13,6 +13,8 @@ struct Shown {
   const Job *stageJob = nullptr;
   std::string output;
   std::string hostCompiler;
+  /// Where the toolchain came from, which its scrubbed folder no longer tells.
+  std::string source;
 };
 
 std::string issueTitle(const Case &subject, Tracker tracker);

@@ -30,32 +30,41 @@ bool mayShareInput(const Settings &settings, const Case &subject) {
          (subject.reduction && subject.reduction->finished && isText(subject.reduction->job));
 }
 
-void scrubValue(json::Value &value, const Scrubber &scrubber) {
-  if (std::optional<StringRef> text = value.getAsString())
-    value = jsonText(scrubber.scrub(*text));
+void forEachText(json::Value &value, llvm::function_ref<void(json::Value &)> visit) {
+  if (value.getAsString())
+    visit(value);
   else if (json::Array *array = value.getAsArray())
     for (json::Value &item : *array)
-      scrubValue(item, scrubber);
+      forEachText(item, visit);
   else if (json::Object *object = value.getAsObject())
     for (auto &entry : *object)
-      scrubValue(entry.second, scrubber);
+      forEachText(entry.second, visit);
 }
 
-Files scrubFiles(const Files &files, const Scrubber &scrubber) {
+/// All the case's text in which a user's or a host's name may show.
+std::string evidenceIn(const Case &subject) {
+  std::string evidence = subject.folder;
+  json::Value value = toJson(subject);
+  forEachText(value, [&](json::Value &text) { (evidence += '\n') += *text.getAsString(); });
+  return evidence;
+}
+
+Files scrubFiles(const Files &files, Scrubber &scrubber) {
   Files clean;
   for (const auto &[name, contents] : files)
     clean[scrubber.scrub(name)] =
-        StringRef(contents).contains('\0') ? contents : scrubber.scrub(contents);
+        StringRef(contents).contains('\0') ? contents : scrubber.scrubCode(contents);
   return clean;
 }
 
 /// The case as others may see it. The outputs of runs on the whole source quote it, so they are cut
 /// to their diagnostic.
-Expected<Case> shareableCase(const Settings &settings, Case subject, const Scrubber &scrubber) {
+Expected<Case> shareableCase(const Settings &settings, Case subject, Scrubber &scrubber) {
   bool own = subject.origin == Origin::Exact && !settings.includeSource;
   if (subject.isolated && (subject.isolated->job.commands.empty() || (own && !subject.reduction)))
     subject.isolated.reset();
-  if (own && subject.reduction)
+  // Whatever the input, the flags that the reduction dropped were the log's.
+  if (subject.reduction && !settings.includeSource && (own || !hasBuiltInRole(*subject.job)))
     subject.job = subject.reduction->job;
   if (!mayShareInput(settings, subject)) {
     subject.job = Job();
@@ -64,6 +73,8 @@ Expected<Case> shareableCase(const Settings &settings, Case subject, const Scrub
     subject.missing =
         "its source was left out; ask its author for a bundle made with --include-source";
   }
+  subject.draft.reset();
+  subject.privateNames = {};
   Failure &failure = subject.failure;
   failure = {.signature = failure.signature,
              .backend = failure.backend,
@@ -82,7 +93,8 @@ Expected<Case> shareableCase(const Settings &settings, Case subject, const Scrub
   cut(*subject.reproduction);
   llvm::for_each(subject.bisection->timeline, cut);
   json::Value value = toJson(subject);
-  scrubValue(value, scrubber);
+  forEachText(value,
+              [&](json::Value &text) { text = jsonText(scrubber.scrub(*text.getAsString())); });
   Case clean = TRY(fromJson<Case>(value));
   clean.job->files = scrubFiles(subject.job->files, scrubber);
   if (subject.reduction)
@@ -100,11 +112,19 @@ Expected<std::string> hostCompilerOf(const Job &job, const Toolchain &toolchain)
   return StringRef(banner.output).split('\n').first.str();
 }
 
+const char *sourceOf(const Toolchain &toolchain) {
+  const Path &root = toolchain.roots.back();
+  return isInside(root, realPath(Store::folder())) ? "conda-forge's packages."
+         : isInside(root, "/usr") && !isInside(root, "/usr/local")
+             ? "The distribution's packages."
+             : "A local installation or build.";
+}
+
 class Reporter {
 public:
   Reporter(Session &session, Case &subject, Toolchain bad)
       : session(session), subject(subject), bad(std::move(bad)),
-        scrubber(printJson(toJson(subject)) + "\n" + subject.folder.string()) {}
+        scrubber(evidenceIn(subject), subject.privateNames) {}
 
   Error write(Tracker tracker) {
     if (hasBuiltInRole(*subject.job) && !subject.isolated)
@@ -115,6 +135,7 @@ public:
     bundle = caseFiles(shared);
     Shown shown = TRY(addScripts());
     TRY(addExtras());
+    shown.source = sourceOf(bad);
     std::string issue = bundle[issueFile] = issueText(shared, tracker, shown);
     std::string zip = TRY(makeZip(bundle));
     if (zip.size() > maxBundleBytes)

@@ -4,9 +4,9 @@
 #include "backends/support/regex.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <pwd.h>
-#include <set>
 #include <unistd.h>
 
 namespace gpurepro {
@@ -20,13 +20,13 @@ struct Redaction {
 // clang-format off
 const Redaction redactions[] = {
     {{R"((?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----)"}, "REDACTED"},
-    {{R"(\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_\w{20,}|sk-[\w-]{20,}|xox[a-z]-[\w-]{10,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|nvapi-[\w-]{20,}|pypi-[\w-]{30,}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+))"}, "REDACTED"},
+    {{R"(\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_\w{20,}|sk-[\w-]{20,}|xox[a-z]-[\w-]{10,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|nvapi-[\w-]{20,}|pypi-[\w-]{30,}|npm_\w{30,}|dckr_pat_[\w-]{20,}|glrt-[\w-]{16,}|bk[a-z]{2,3}_\w{30,}|AKC[\w]{40,}|ya29\.[\w-]{20,}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+))"}, "REDACTED"},
     {{R"((?i)\b(bearer|basic) [\w.~+/=-]{16,})"}, "\\1 REDACTED"},
     // A value only where it is a literal, so that `token = next()` stays code.
-    {{R"((?i)((?:token|secret|password|passwd|api_?key|access_?key|credential)\w*(?:=|\s*[=:]\s*\\?["']|\s+\\?"))[\w.~+/=@!#$%^&*-]{6,})"}, "\\1REDACTED"},
+    {{R"((?i)((?:token|secret|password|passwd|apikey|_key|accesskey|credential)\w*(?:=|\s*[=:]\s*\\?["']|\s+\\?"))[\w.~+/=@!#$%^&*-]{6,})"}, "\\1REDACTED"},
+    {{R"((?i)(--[\w-]*(?:token|password|secret|api-key) +)[\w.~+/=@!#$%^&*-]{6,})"}, "\\1REDACTED"},
+    {{R"((?i)\b(?:[0-9a-f]{2}:){5}[0-9a-f]{2}\b)"}, "00:00:00:00:00:00"},
     {{R"((\w+://)[^/\s:@]+(?::[^/\s@]+)?@)"}, "\\1"},
-    {{R"(\b[\w.+-]+@(?:[A-Za-z][\w-]*\.)+[A-Za-z]{2,}\b)"}, "user@example.org"},
-    {{R"(\b(?:[\w-]+\.)+(?:internal|local|lan|corp|intranet)\b(\.[a-z]{2,}\b|[/:"]))"}, "host.example\\1"},
     {{R"((^|[^\w.])(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)\b)"}, "\\10.0.0.0"},
     {{R"((?i)\b(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}\b|\b(?:fe80|f[cd][0-9a-f]{2}|2[0-9a-f]{3})(?::[0-9a-f]{1,4})*::[0-9a-f:]*[0-9a-f])"}, "::"},
     {{R"((?:/(?:var/|usr/)?home|/Users|[A-Za-z]:\\+Users)[/\\]+[\w.@-]+|/root\b)"}, "~"},
@@ -35,10 +35,11 @@ const Redaction redactions[] = {
 
 /// Names that tell nothing, and that source and diagnostics use as words.
 bool isCommonWord(StringRef name) {
-  static const LazyRE2 common = {"(?i).{0,2}|user|root|host|build|builder|runner|admin|test|dev|"
-                                 "src|work|main|ubuntu|docker|jenkins|"
-                                 "localhost|sandbox|cuda|rocm|llvm|hip|gpu|kernel|device|input|"
-                                 "output|max|min|int|tmp|app|git|data"};
+  static const LazyRE2 common = {
+      "(?i).{0,2}|user|root|host|build|builder|runner|admin|test|dev|"
+      "src|work|main|ubuntu|docker|jenkins|"
+      "localhost|sandbox|cuda|rocm|llvm|hip|gpu|kernel|device|input|"
+      "output|max|min|int|tmp|app|git|data|linux|true|false|none|default|shared|local|node|the"};
   return matches(name, *common);
 }
 
@@ -48,43 +49,110 @@ std::string ownHostName() {
   return name.data();
 }
 
+/// Replaces the first group of each match with what `change` makes of it.
+std::string rewrite(StringRef text, const RE2 &pattern,
+                    llvm::function_ref<std::string(StringRef)> change) {
+  std::string result;
+  re2::StringPiece found[2];
+  size_t done = 0;
+  while (pattern.Match(piece(text), done, text.size(), RE2::UNANCHORED, found, 2)) {
+    size_t start = found[1].data() - text.data();
+    result += text.slice(done, start);
+    result += change(text.substr(start, found[1].size()));
+    done = start + found[1].size();
+  }
+  return result += text.substr(done);
+}
+
+std::string standInForHost(StringRef host) {
+  static const LazyRE2 known = {
+      R"((?:www\.)?(?:github\.com|(?:developer|docs)\.nvidia\.com|(?:\w+\.)?llvm\.org|)"
+      R"(gcc\.gnu\.org|bugs\.debian\.org|rocm\.docs\.amd\.com|(?:tensorflow|pytorch|example)\.org))"};
+  return matches(host, *known) ? host.str() : "somehost";
+}
+
 } // namespace
 
-Scrubber::Scrubber(StringRef evidence) {
-  static const LazyRE2 user = {
-      R"((?:/home/|/Users/|\\Users\\+|_bazel_|\b(?:USER|LOGNAME|USERNAME)=)([A-Za-z][\w.-]*))"};
-  static const LazyRE2 promptUser = {R"(\b([a-z][\w-]*)@[A-Za-z][\w.-]*[: ][~/])"};
-  static const LazyRE2 host = {R"((?:\b[a-z][\w-]*@|\b\w*HOST(?:NAME)?=\\?"?)([A-Za-z][\w.-]*\w))"};
-  std::set<std::string> users = {environmentValue("USER")}, hosts = {ownHostName()};
+Scrubber::Scrubber(StringRef evidence, PrivateNames known) {
+  PrivateNames found = findPrivateNames(evidence);
+  llvm::append_range(known.users, found.users);
+  llvm::append_range(known.hosts, found.hosts);
+  known.users.push_back(environmentValue("USER"));
   if (const passwd *account = ::getpwuid(::getuid()))
-    users.insert(account->pw_name);
-  for (const RE2 *pattern : {&*user, &*promptUser})
-    for (std::string &name : allGroups(evidence, *pattern))
-      users.insert(std::move(name));
-  for (std::string &name : allGroups(evidence, *host))
-    hosts.insert(std::move(name));
-  for (const std::string &name : std::set(hosts))
-    hosts.insert(StringRef(name).split('.').first.str());
+    known.users.emplace_back(account->pw_name);
+  known.hosts.push_back(ownHostName());
+  for (StringRef name : Strings(known.hosts))
+    known.hosts.push_back(name.split('.').first.str());
   if (std::string home = environmentValue("HOME"); home.size() > 1)
-    names.emplace_back(std::make_unique<RE2>("()" + RE2::QuoteMeta(home) + "\\b()"), "~");
-  constexpr size_t maxNames = 200;
-  for (const auto &[found, word] : {std::pair(hosts, "somehost"), std::pair(users, "someone")})
-    for (const std::string &name : llvm::reverse(found)) // A full host name before its first part.
-      if (!isCommonWord(name) && names.size() < maxNames)
-        names.emplace_back(
-            std::make_unique<RE2>("(^|[^A-Za-z])" + RE2::QuoteMeta(name) + "($|[^A-Za-z])"), word);
+    ownHome = std::make_unique<RE2>(RE2::QuoteMeta(home) + "\\b");
+  for (auto &[list, word] :
+       {std::pair(known.hosts, "somehost"), std::pair(known.users, "someone")}) {
+    Strings choices;
+    for (const std::string &name : list)
+      if (!isCommonWord(name))
+        addOnce(choices, RE2::QuoteMeta(name));
+    // A full host name before its first part.
+    std::ranges::sort(choices, std::greater());
+    if (!choices.empty())
+      names.emplace_back(std::make_unique<RE2>("(?i)(?:^|[^a-z]|\\\\[nt])(" +
+                                               llvm::join(choices, "|") + ")(?:$|[^a-z])"),
+                         word);
+  }
 }
 
 Scrubber::~Scrubber() = default;
 
-std::string Scrubber::scrub(StringRef text) const {
+// Outside /home, any folder may be named after its owner or its machine.
+std::string Scrubber::standInFor(StringRef path) {
+  static const LazyRE2 everywhere = {
+      R"(^/(?:(?:usr(?:/local)?/)?(?:bin|lib\w*|include|share)|dev|proc|sys|)"
+      R"((?:usr/local|opt)/(?:cuda|rocm|nvidia|conda|llvm)[\d.-]*|usr/local$|home|root|Users)(?:/|$))"};
+  static const LazyRE2 telling = {
+      R"(.*\.(?:cuh?|hip|[ch](?:c|h|pp|xx)?|in[cl]|ii|ptx|ll|bc|mlir|py|[oas]|so|cubin|rsp|zip)|)"
+      R"((?:cuda|rocm|llvm)[\d.-]*|include|lib|bin|build|src|nvcc|hipcc|ptxas|(?:clang|g)\+\+|gcc|clang)"};
+  if (occurs(path, *everywhere))
+    return path.str();
+  StringRef name = path.substr(path.find_last_of("/\\") + 1);
+  if (!matches(name, *telling))
+    name = "";
+  std::string folder = path.drop_back(name.size()).rtrim("/\\").str();
+  addOnce(folders, folder);
+  return "/private" + std::to_string(llvm::find(folders, folder) - folders.begin() + 1) +
+         (name.empty() ? "" : "/" + name.str());
+}
+
+std::string Scrubber::withoutPlaces(StringRef text) {
+  static const LazyRE2 path = {
+      R"((?:^|[\s"'`=:,;(\[<]|file://|\w\+|-(?:[ILB]|isystem))((?:/[\w.+@-]*[\w+]){2,}|[A-Za-z]:(?:[\\/]+[\w.+@-]*[\w+]){2,}|\\\\+[\w.-]+(?:\\+[\w.+@-]*[\w+])+))"};
+  static const LazyRE2 inLink = {R"(\w://(?:[^/\s@]+@)?([\w.-]*\w))"};
+  static const LazyRE2 domain = {
+      R"((?i)(?:^|[^\w.-])((?:[\w-]+\.)+(?:com|org|edu|gov|mil|internal|lan|corp|intranet|localdomain)(?:\.[a-z]{2})?|)"
+      R"((?:[\w-]+\.){2,}(?:net|io|ai|cloud|de|uk|fr|cn|jp|ch|nl|kr|ru|se|it|es|au|fi|tw|eu|us|br)|)"
+      R"((?:[\w-]+\.)*\w*[\d-][\w-]*(?:\.[\w-]+)*\.local)(?:$|\.(?:$|\s)|[^\w.(-]))"};
+  static const LazyRE2 mailbox = {R"(\b[\w.+-]+@(?:[A-Za-z][\w-]*\.)+[A-Za-z]{2,}\b)"};
   std::string clean = text.str();
+  RE2::GlobalReplace(&clean, *mailbox, "someone@example.org");
+  if (ownHome)
+    RE2::GlobalReplace(&clean, *ownHome, "~");
+  clean = rewrite(clean, *path, std::bind_front(&Scrubber::standInFor, this));
+  return rewrite(rewrite(clean, *inLink, standInForHost), *domain, standInForHost);
+}
+
+std::string Scrubber::withoutSecrets(std::string text) const {
   for (const Redaction &redaction : redactions)
-    RE2::GlobalReplace(&clean, *redaction.pattern, redaction.replacement);
+    RE2::GlobalReplace(&text, *redaction.pattern, redaction.replacement);
   for (const auto &[pattern, word] : names)
-    for (int pass = 0; pass < 2; ++pass) // Two names may share the one character between them.
-      RE2::GlobalReplace(&clean, *pattern, "\\1" + word + "\\2");
-  return clean;
+    text = rewrite(text, *pattern, [&](StringRef) { return word; });
+  return text;
+}
+
+std::string Scrubber::scrub(StringRef text) { return withoutSecrets(withoutPlaces(text)); }
+
+std::string Scrubber::scrubCode(StringRef text) {
+  static const LazyRE2 prose = {
+      R"((?m)("(?:[^"\\\n]|\\.)*"|//.*|/\*(?s:.*?)\*/|^[ \t]*(?:#[ \t]*(?:error|warning)\b|;).*))",
+      RE2::Latin1};
+  return withoutSecrets(rewrite(text, *prose, std::bind_front(&Scrubber::withoutPlaces, this)));
 }
 
 } // namespace gpurepro

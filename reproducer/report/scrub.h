@@ -1,7 +1,7 @@
 // Takes out of a report what would tell who made it, or let someone act as them.
 #pragma once
 
-#include "backends/support/text.h"
+#include "reproducer/log/private_names.h"
 
 #include <memory>
 
@@ -13,17 +13,26 @@ namespace gpurepro {
 
 class Scrubber {
 public:
-  /// `evidence` is text in which user and host names show, in paths, prompts and variables. This
-  /// machine's own names are known too.
-  explicit Scrubber(StringRef evidence);
+  /// Knows the names in `known`, those that `evidence` gives away, and this machine's own.
+  explicit Scrubber(StringRef evidence, PrivateNames known = {});
   ~Scrubber();
 
-  /// Without home folders, user and host names, addresses and tokens. A name becomes the same word
-  /// everywhere, so source that used it still compiles.
-  std::string scrub(StringRef text) const;
+  /// Without private folders, user and host names, addresses and tokens. A name or folder becomes
+  /// the same word everywhere.
+  std::string scrub(StringRef text);
+  /// The same for source or IR, which must still compile: `a.b.org` and `x /y/z` are code there,
+  /// except in strings, comments and directives.
+  std::string scrubCode(StringRef text);
 
 private:
+  std::string withoutPlaces(StringRef text);
+  std::string withoutSecrets(std::string text) const;
+  std::string standInFor(StringRef path);
+
+  std::unique_ptr<re2::RE2> ownHome;
   std::vector<std::pair<std::unique_ptr<re2::RE2>, std::string>> names;
+  /// A private folder's stand-in is its number here.
+  Strings folders;
 };
 
 } // namespace gpurepro

@@ -170,6 +170,8 @@ private:
     if ((isStrict || reduction.clock.seconds() > nextSave) && !TRY(confirm(job)) && isStrict)
       return false;
     history.push_back(job);
+    if (request.saveDraft && !isStrict && !isAside)
+      TRY(request.saveDraft(withIncludes(job, library->includesFor(textOf(job)), textOf(job))));
     return true;
   }
 
@@ -225,7 +227,9 @@ private:
     constexpr double mostSeconds = 120;
     llvm::SaveAndRestore deadline(
         reduction.deadline, std::min(reduction.deadline, reduction.clock.seconds() + mostSeconds));
-    bool isReduced = TRY(SourceReducer(reduction, aside, testing).run());
+    SourceReducer inner(reduction, aside, testing);
+    inner.isAside = true;
+    bool isReduced = TRY(inner.run());
     if (!reduction.cutShort.exchange(false) && isReduced)
       TRY(confirmed.accept(aside.best()));
     return Error::success();
@@ -245,6 +249,8 @@ private:
   /// The steps that the model accepted.
   std::vector<Job> history;
   bool isStrict = false;
+  /// Its steps are worth nothing unless it finishes.
+  bool isAside = false;
   double nextSave = reduction.clock.seconds() + saveInterval;
 };
 
