@@ -1,6 +1,7 @@
 #include "kernels/lowering.h"
 
 #include "backends/support/regex.h"
+#include "backends/toolchain/store.h"
 #include "kernels/worker_spec.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -32,7 +33,7 @@ std::shared_ptr<Answer> answerTo(const LowerRequest &request) {
 
 Expected<Lowered> ask(Workers &workers, LowerRequest request) {
   // Showing the worker the folders of all fetched toolchains lets one worker serve them all.
-  Path fetched = realPath(cacheFolder() / "toolchains");
+  Path fetched = realPath(Store::folder());
   std::set<Path> readable = {fetched};
   for (std::string &library : request.libraries) {
     library = realPath(library);

@@ -20,7 +20,3 @@ list(REMOVE_DUPLICATES fuzzed)
 add_executable(scan-fuzzer EXCLUDE_FROM_ALL programs/scan_fuzzer.cpp ${fuzzed})
 target_link_libraries(scan-fuzzer PRIVATE
   gpurepro_options gpurepro::re2 gpurepro::archive gpurepro::support -fsanitize=fuzzer)
-
-# For benchmarks/nightly.
-add_executable(nightly-year programs/nightly_year.cpp)
-target_link_libraries(nightly-year PRIVATE gpurepro_reproducer)

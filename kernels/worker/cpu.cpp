@@ -62,8 +62,21 @@ void addEntry(llvm::Function &kernel) {
   builder.CreateRetVoid();
 }
 
+/// What the host's code generator may call for 16-bit floats. A static program exports none of it.
+orc::SymbolMap halfConversions(orc::LLJIT &jit) {
+  orc::SymbolMap symbols;
+  auto add = [&](const char *name, auto *function) {
+    symbols[jit.mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(function),
+                                          llvm::JITSymbolFlags::Exported};
+  };
+  add("__extendhfsf2", +[](_Float16 x) { return static_cast<float>(x); });
+  add("__truncsfhf2", +[](float x) { return static_cast<_Float16>(x); });
+  add("__truncdfhf2", +[](double x) { return static_cast<_Float16>(x); });
+  return symbols;
+}
+
 Error adapt(llvm::Module &module, orc::LLJIT &jit, Position &position) {
-  orc::SymbolMap library;
+  orc::SymbolMap library = halfConversions(jit);
   for (llvm::Function *function : llvm::to_vector(llvm::make_pointer_range(module))) {
     StringRef name = function->getName();
     if (!function->isDeclaration()) {

@@ -73,13 +73,14 @@ private:
     std::vector<Failure> failures = gpuFailures(common.settings, scanned);
     if (failures.empty())
       tellOfNoFailure(input, scanned);
+    PrivateNames names = findPrivateNames(scanned.opening);
     for (const Failure &failure : failures)
-      TRY(survive(takeFailure(failure)));
+      TRY(survive(takeFailure(failure, names)));
     return Error::success();
   }
 
-  Error takeFailure(const Failure &failure) {
-    return workOn(TRY(placeCase(session, TRY(reconstruct(session, failure)))));
+  Error takeFailure(const Failure &failure, const PrivateNames &names) {
+    return workOn(TRY(placeCase(session, TRY(reconstruct(session, failure, names)))));
   }
 
   Error workOn(OpenCase open) {
@@ -185,9 +186,9 @@ std::vector<Subcommand> caseSubcommands() {
     return [given, which](const Common &common) { return runOneStep(common, *given, which); };
   };
   OptionRow cases = {"CASE", &given->inputs, "A case's folder, or a bundle"};
-  OptionRow good = {"--good", &given->goodLog,
+  OptionRow good = {"--good LOG", &given->goodLog,
                     "A passing build's log, whose toolchains are tried first"};
-  OptionRow tracker = {"--tracker", &given->tracker,
+  OptionRow tracker = {"--tracker NAME", &given->tracker,
                        "tensorflow, llvm, rocm, nvidia or generic [the one that fits]"};
   return {
       {"",
@@ -228,7 +229,8 @@ std::vector<Subcommand> caseSubcommands() {
        "Name what changed, and find workarounds",
        "gpurepro explain CASE",
        {cases,
-        {"--binary", &given->binary, "For a load error: the program or library with the kernels"}},
+        {"--binary FILE", &given->binary,
+         "For a load error: the program or library with the kernels"}},
        step(Step::Explain)},
       {"report",
        "Write issue.md and the bundle",

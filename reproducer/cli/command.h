@@ -17,7 +17,8 @@ struct Common {
 };
 
 struct OptionRow {
-  /// `--flag`, `NAME` for a required positional argument, or `[NAME]` for an optional one.
+  /// `--flag`, `--option VALUE`, `NAME` for a required positional argument, or `[NAME]` for an
+  /// optional one.
   const char *name;
   std::variant<bool *, std::string *, Strings *, unsigned *> value;
   const char *help;

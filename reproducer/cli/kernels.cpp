@@ -184,7 +184,7 @@ std::vector<Subcommand> kernelsSubcommands() {
       {"kernels show",
        "Print one kernel",
        "gpurepro kernels show less_ui64_i1 --as ptx --arch sm_90",
-       {name, {"--as", &options->as, "mlir, dump, llvm, ptx, amdgcn, cuda or hip [mlir]"}},
+       {name, {"--as FORM", &options->as, "mlir, dump, llvm, ptx, amdgcn, cuda or hip [mlir]"}},
        [options](const Common &common) { return show(common, options->name, options->as); }},
       {"kernels case",
        "Write a case that compiles one kernel",

@@ -77,10 +77,13 @@ void addOptions(CLI::App &app, const std::vector<OptionRow> &rows) {
         [&]<class Value>(Value *value) {
           if constexpr (std::is_same_v<Value, bool>)
             app.add_flag(row.name, *value, row.help);
-          else if (row.name[0] == '-')
-            app.add_option(row.name, *value, row.help)->allow_extra_args(false);
+          else if (auto [name, meaning] = StringRef(row.name).split(' '); name.starts_with("-"))
+            app.add_option(name.str(), *value, row.help)
+                ->type_name(meaning.str())
+                ->allow_extra_args(false);
           else
             app.add_option(StringRef(row.name).trim("[]").str(), *value, row.help)
+                ->type_name("")
                 ->required(row.name[0] != '[' && !std::is_same_v<Value, Strings>);
         },
         row.value);

@@ -7,16 +7,18 @@ namespace {
 
 constexpr const char *description = R"(.SH DESCRIPTION
 .B gpurepro
-finds the failing hlo_to_kernel, nvcc, hipcc or clang invocation in a build log, and reproduces it
-on real CUDA, ROCm and LLVM toolchains.
-It then finds the release that broke it, reduces the input, tries workarounds, and writes
+finds the failing hlo_to_kernel, nvcc, hipcc or clang invocation in a build log,
+and reproduces it on real CUDA, ROCm and LLVM toolchains.
+It then finds the release that broke it, reduces the input,
+tries workarounds, and writes
 .I issue.md
 with a
 .I repro.zip
 to attach.
 Nothing is ever posted.
 .PP
-With no command it does that whole job, and leaves a case folder for each failure.
+With no command it does that whole job,
+and leaves a case folder for each failure.
 After an interrupt, the same command goes on where it stopped.
 )";
 

@@ -146,9 +146,9 @@ std::vector<Subcommand> nightlySubcommands() {
            "gpurepro nightly nightly.toml -o report",
            {{"[CONFIG]", &options->config, "The TOML configuration"},
             {"--init", &options->init, "Write a configuration to start from [nightly.toml]"},
-            {"--shard", &options->shard, "Run part I/N of the matrix, for a later --merge"},
+            {"--shard I/N", &options->shard, "Run part I/N of the matrix, for a later --merge"},
             {"--merge", &options->merge, "Judge the shards' results as one night"},
-            {"--run", &options->run, "A name that one night's shards and merge share"}},
+            {"--run ID", &options->run, "A name that one night's shards and merge share"}},
            [options](const Common &common) {
              return keepOneForNewFailures(runNightly(common, *options));
            }}};

@@ -172,16 +172,17 @@ Expected<int> run(const Common &common, const Arguments &arguments) {
 
 std::vector<Subcommand> runSubcommands() {
   auto given = std::make_shared<Arguments>();
-  return {{"run",
-           "Run a kernel or a program, and check its results",
-           "gpurepro run less_ui64_i1 --device cpu",
-           {{"CASE", &given->targets,
-             "A case, a kernel's name or a glob, a .mlir, .cu or .hip file, or a prepared folder"},
-            {"--prepare", &given->prepare, "Write a folder that runs on a machine with a GPU"},
-            {"--seed", &given->seed, "Of the random inputs [0]"},
-            {"--expect", &given->expect, "A file with what the program must print"},
-            {"--flag", &given->flags, "For the program's compiler, as in --flag=-O3; repeatable"}},
-           [given](const Common &common) { return run(common, *given); }}};
+  return {
+      {"run",
+       "Run a kernel or a program, and check its results",
+       "gpurepro run less_ui64_i1 --device cpu",
+       {{"CASE", &given->targets,
+         "A case, a kernel's name or a glob, a .mlir, .cu or .hip file, or a prepared folder"},
+        {"--prepare DIR", &given->prepare, "Write a folder that runs on a machine with a GPU"},
+        {"--seed N", &given->seed, "Of the random inputs [0]"},
+        {"--expect FILE", &given->expect, "A file with what the program must print"},
+        {"--flag FLAG", &given->flags, "For the program's compiler, as in --flag=-O3; repeatable"}},
+       [given](const Common &common) { return run(common, *given); }}};
 }
 
 } // namespace gpurepro::cli

@@ -157,14 +157,15 @@ Expected<int> scan(const ScanOptions &options, const Common &common) {
 
 std::vector<Subcommand> scanSubcommands() {
   auto options = std::make_shared<ScanOptions>();
-  return {{"scan",
-           "Say what failed in build logs; runs nothing",
-           "gpurepro scan build.log --good last-week.log",
-           {{"LOG", &options->logs, "A log, plain or compressed, or - for standard input"},
-            {"--commands", &options->commands, "List every nvcc, hipcc and clang GPU command"},
-            {"--compile-commands", &options->database, "Write them to this compile_commands.json"},
-            {"--good", &options->good, "The log of a build that passed: show what changed"}},
-           [options](const Common &common) { return scan(*options, common); }}};
+  return {
+      {"scan",
+       "Say what failed in build logs; runs nothing",
+       "gpurepro scan build.log --good last-week.log",
+       {{"LOG", &options->logs, "A log, plain or compressed, or - for standard input"},
+        {"--commands", &options->commands, "List every nvcc, hipcc and clang GPU command"},
+        {"--compile-commands FILE", &options->database, "Write them to this compile_commands.json"},
+        {"--good LOG", &options->good, "The log of a build that passed: show what changed"}},
+       [options](const Common &common) { return scan(*options, common); }}};
 }
 
 } // namespace gpurepro::cli

@@ -74,7 +74,8 @@ std::vector<Subcommand> upkeepSubcommands() {
       {"cache prune",
        "Delete stored outcomes and downloaded packages; with --all, fetched toolchains too",
        "gpurepro cache prune --older-than 30",
-       {{"--older-than", days.get(), "Keep the outcomes that are younger than this many days [0]"}},
+       {{"--older-than DAYS", days.get(),
+         "Keep the outcomes that are younger than this many days [0]"}},
        [days](const Common &common) { return prune(common, *days); }},
   };
 }

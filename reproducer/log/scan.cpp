@@ -18,6 +18,8 @@ public:
     follower.emplace(tally, commands, member);
   }
   void write(StringRef text) override {
+    constexpr size_t openingBytes = 256 << 10;
+    opening += text.take_front(openingBytes - opening.size());
     while (!text.empty())
       if (std::unique_ptr<Block> block = cutter.fill(text))
         start(std::move(block));
@@ -30,7 +32,11 @@ public:
     follower->finish();
   }
 
-  Tally tally;
+  ScanResult finish() {
+    ScanResult result = tally.finish();
+    result.opening = std::move(opening);
+    return result;
+  }
 
 private:
   static MarkedBlock prepare(std::unique_ptr<Block> block) {
@@ -50,6 +56,8 @@ private:
   }
 
   const Commands commands;
+  Tally tally;
+  std::string opening;
   BlockCutter cutter;
   std::deque<std::future<MarkedBlock>> preparing;
   std::optional<Follower> follower;
@@ -60,7 +68,7 @@ private:
 Expected<ScanResult> scanLog(const Path &path, Commands commands) {
   Scanner scanner(commands);
   TRY(readLog(path, scanner));
-  return scanner.tally.finish();
+  return scanner.finish();
 }
 
 ScanResult scanText(StringRef text, Commands commands) {
@@ -68,7 +76,7 @@ ScanResult scanText(StringRef text, Commands commands) {
   scanner.begin("");
   scanner.write(text);
   scanner.end();
-  return scanner.tally.finish();
+  return scanner.finish();
 }
 
 } // namespace gpurepro

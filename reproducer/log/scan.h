@@ -30,6 +30,7 @@ struct ScanResult {
   std::vector<LoggedCommand> commands; ///< Only with `Commands::List`.
   Strings archs;                       ///< Those configured, and those of `commands`.
   uint64_t gpuObjects = 0;             ///< That the build system says it built.
+  std::string opening; ///< As it came; that is where a build says whose it is, and where it runs.
 };
 
 enum class Commands { Skip, List };

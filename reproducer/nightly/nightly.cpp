@@ -7,11 +7,14 @@
 #include "reproducer/nightly/outputs/outputs.h"
 #include "reproducer/nightly/retention.h"
 #include "reproducer/nightly/triage.h"
+#include "reproducer/upkeep/cache.h"
 
 #include <ctime>
 
 namespace gpurepro::nightly {
 namespace {
+
+constexpr std::chrono::weeks outcomeLifetime(2);
 
 Error checkHasWork(const Config &config, const std::string &file) {
   if (config.kernels.empty() && config.cases.empty() && config.logs.empty())
@@ -102,7 +105,7 @@ Expected<Concluded> runNight(const Request &request, Source source) {
     discardCase(dossier, rows.casePaths);
   // Only a night that ran something has added to the cache.
   if (const NightRecord &counts = ledger.nights.at(night.number); counts.cached < counts.cells)
-    trimCache(cacheFolder());
+    forgetOutcomes(outcomeLifetime);
   return Concluded{std::move(night), std::move(ledger)};
 }
 
@@ -115,7 +118,7 @@ Expected<Results> runShard(const Request &request, Shard shard) {
   Ledger ledger = TRY(loadHistory(request.config.history));
   Results results = TRY(measure(session, request.config, rows, ledger, shard));
   TRY(shards.write(shard, results));
-  trimCache(cacheFolder());
+  forgetOutcomes(outcomeLifetime);
   return results;
 }
 

@@ -51,15 +51,4 @@ std::vector<Dossier> forgetOldNights(Ledger &ledger, const Night &tonight, int64
   return forgotten;
 }
 
-void trimCache(const Path &cache) {
-  auto oldest = fs::file_time_type::clock::now() - std::chrono::weeks(2);
-  for (const char *name : {"outcomes", "memo"}) {
-    std::error_code why, gone;
-    for (fs::recursive_directory_iterator entry(cache / name, why), end; !why && entry != end;
-         entry.increment(why))
-      if (entry->is_regular_file(gone) && entry->last_write_time(gone) < oldest)
-        fs::remove(entry->path(), gone);
-  }
-}
-
 } // namespace gpurepro::nightly

@@ -1,4 +1,4 @@
-// What keeps the history, the cases and the cache from growing for ever.
+// What keeps the history and the cases from growing for ever.
 #pragma once
 
 #include "reproducer/nightly/compare.h"
@@ -15,8 +15,5 @@ void discardCase(Dossier &dossier, const std::vector<Path> &userCases);
 /// Forgets all but the last `keepNights` nights, and the cells and failures not seen in those.
 /// Returns the dossiers that went with them.
 std::vector<Dossier> forgetOldNights(Ledger &ledger, const Night &tonight, int64_t keepNights);
-
-/// Removes the cached outcomes and digests that are older than two weeks.
-void trimCache(const Path &cache);
 
 } // namespace gpurepro::nightly

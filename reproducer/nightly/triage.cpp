@@ -64,9 +64,10 @@ Strings seriesAround(const Cell &cell) {
 }
 
 Expected<Case> caseFromLog(Session &session, const Cell &cell) {
-  for (const Failure &failure : TRY(scanLog(cell.place)).failures)
+  ScanResult scanned = TRY(scanLog(cell.place));
+  for (const Failure &failure : scanned.failures)
     if (sameFailure(*cell.evidence->logged, failure.signature))
-      return reconstruct(session, failure);
+      return reconstruct(session, failure, findPrivateNames(scanned.opening));
   return failed(cell.label + " no longer shows this failure");
 }
 

@@ -30,8 +30,8 @@ std::vector<Failure> gpuFailures(const Settings &settings, const ScanResult &sca
   return failures;
 }
 
-Expected<Case> reconstruct(Session &session, const Failure &failure) {
-  Case subject = {.failure = failure, .signature = failure.signature};
+Expected<Case> reconstruct(Session &session, const Failure &failure, const PrivateNames &names) {
+  Case subject = {.failure = failure, .signature = failure.signature, .privateNames = names};
   Drafts drafts;
   if (failure.signature.kind == FailureKind::Runtime) {
     subject.missing = "a load error needs the program and its GPU; to compare what the program "

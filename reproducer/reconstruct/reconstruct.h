@@ -9,7 +9,7 @@ namespace gpurepro {
 std::vector<Failure> gpuFailures(const Settings &settings, const ScanResult &scanned);
 
 /// The case of a log's failure, with the best input that reproduces it, if any does.
-Expected<Case> reconstruct(Session &session, const Failure &failure);
+Expected<Case> reconstruct(Session &session, const Failure &failure, const PrivateNames &names);
 
 /// The case of a clang crash script or an MLIR crash reproducer. Nothing for any other file.
 Expected<std::optional<Case>> reconstructCrashFile(Session &session, const Path &path);

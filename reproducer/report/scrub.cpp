@@ -83,8 +83,6 @@ Scrubber::Scrubber(StringRef evidence, PrivateNames known) {
   known.hosts.push_back(ownHostName());
   for (StringRef name : Strings(known.hosts))
     known.hosts.push_back(name.split('.').first.str());
-  if (std::string home = environmentValue("HOME"); home.size() > 1)
-    ownHome = std::make_unique<RE2>(RE2::QuoteMeta(home) + "\\b");
   for (auto &[list, word] :
        {std::pair(known.hosts, "somehost"), std::pair(known.users, "someone")}) {
     Strings choices;
@@ -102,14 +100,14 @@ Scrubber::Scrubber(StringRef evidence, PrivateNames known) {
 
 Scrubber::~Scrubber() = default;
 
-// Outside /home, any folder may be named after its owner or its machine.
+// Any folder may be named after its owner, its machine or a secret project.
 std::string Scrubber::standInFor(StringRef path) {
   static const LazyRE2 everywhere = {
       R"(^/(?:(?:usr(?:/local)?/)?(?:bin|lib\w*|include|share)|dev|proc|sys|)"
-      R"((?:usr/local|opt)/(?:cuda|rocm|nvidia|conda|llvm)[\d.-]*|usr/local$|home|root|Users)(?:/|$))"};
+      R"((?:usr/local|opt)/(?:cuda|rocm|nvidia|conda|llvm)[\d.-]*|usr/local$)(?:/|$))"};
   static const LazyRE2 telling = {
       R"(.*\.(?:cuh?|hip|[ch](?:c|h|pp|xx)?|in[cl]|ii|ptx|ll|bc|mlir|py|[oas]|so|cubin|rsp|zip)|)"
-      R"((?:cuda|rocm|llvm)[\d.-]*|include|lib|bin|build|src|nvcc|hipcc|ptxas|(?:clang|g)\+\+|gcc|clang)"};
+      R"((?:cuda|rocm|llvm)[\d.-]*(?:full|tools|main|trunk|nightly|release|project)?|include|lib|bin|build|src|nvcc|hipcc|ptxas|(?:clang|g)\+\+|gcc|clang)"};
   if (occurs(path, *everywhere))
     return path.str();
   StringRef name = path.substr(path.find_last_of("/\\") + 1);
@@ -132,8 +130,6 @@ std::string Scrubber::withoutPlaces(StringRef text) {
   static const LazyRE2 mailbox = {R"(\b[\w.+-]+@(?:[A-Za-z][\w-]*\.)+[A-Za-z]{2,}\b)"};
   std::string clean = text.str();
   RE2::GlobalReplace(&clean, *mailbox, "someone@example.org");
-  if (ownHome)
-    RE2::GlobalReplace(&clean, *ownHome, "~");
   clean = rewrite(clean, *path, std::bind_front(&Scrubber::standInFor, this));
   return rewrite(rewrite(clean, *inLink, standInForHost), *domain, standInForHost);
 }

@@ -29,7 +29,6 @@ private:
   std::string withoutSecrets(std::string text) const;
   std::string standInFor(StringRef path);
 
-  std::unique_ptr<re2::RE2> ownHome;
   std::vector<std::pair<std::unique_ptr<re2::RE2>, std::string>> names;
   /// A private folder's stand-in is its number here.
   Strings folders;

@@ -50,10 +50,10 @@ std::string describeBytes(uint64_t bytes) {
                                 : std::to_string(bytes / 1000) + " kB";
 }
 
-void forgetOutcomes(const Path &cache, std::chrono::days age) {
+void forgetOutcomes(std::chrono::days age) {
   auto now = std::chrono::system_clock::now();
   for (const char *name : outcomeFolders)
-    walk(cache / name, [&](const Path &file, const struct stat &facts) {
+    walk(cacheFolder() / name, [&](const Path &file, const struct stat &facts) {
       auto waited = now - std::chrono::system_clock::from_time_t(facts.st_mtime);
       bool isBeingWritten = file.extension() == ".partial" && waited < std::chrono::hours(1);
       if (S_ISREG(facts.st_mode) && waited >= age && !isBeingWritten)
@@ -63,7 +63,7 @@ void forgetOutcomes(const Path &cache, std::chrono::days age) {
 
 Error pruneCache(std::chrono::days age, Fetched toolchains) {
   // These come first, since a full disk lets nothing else be done.
-  forgetOutcomes(cacheFolder(), age);
+  forgetOutcomes(age);
   TRY(Store::discardDownloads());
   // Taking a scratch folder sweeps away those of killed runs; any other that stays is in use.
   ScratchFolder own = TRY(ScratchFolder::create());

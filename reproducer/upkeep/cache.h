@@ -29,7 +29,7 @@ CacheUsage measureCache();
 std::string describeBytes(uint64_t bytes);
 
 /// Removes the stored outcomes and digests that are at least `age` old.
-void forgetOutcomes(const Path &cache, std::chrono::days age);
+void forgetOutcomes(std::chrono::days age);
 
 enum class Fetched { Keep, Remove };
 

@@ -14,6 +14,8 @@ install(FILES ../../README.md ../../CHANGELOG.md DESTINATION ${docs})
 install(FILES ../../LICENSE DESTINATION ${docs} RENAME copyright)
 install(DIRECTORY ../../docs ../../examples DESTINATION ${docs} USE_SOURCE_PERMISSIONS)
 
+install(PROGRAMS ../slurm-nightly DESTINATION ${docs}/examples/nightly)
+
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "reproduce, bisect and reduce GPU compiler failures")
 set(CPACK_STRIP_FILES ON)
 if(GPUREPRO_PORTABLE)
@@ -29,10 +31,11 @@ else()
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_MAINTAINER "The gpurepro authors")
   set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "Finds the failing hlo_to_kernel, nvcc or hipcc invocation in a build log, replays it on real\nCUDA, ROCm and LLVM toolchains, and writes an issue with a minimal repro.")
+    "Finds the failing hlo_to_kernel, nvcc or hipcc invocation in a build log,
+replays it on real toolchains, and writes an issue with a minimal repro.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # g++ is nvcc's host compiler, and a conda client needs the certificates.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, g++")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, g++, libllvm22")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "hipcc, unzip")
 endif()
 include(CPack)

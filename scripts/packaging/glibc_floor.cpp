@@ -1,10 +1,10 @@
 // What the tarball's static libraries take from glibc 2.35 and 2.36, made of what 2.34 has.
+#include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <dlfcn.h>
 #include <link.h>
 #include <span>
-#include <unistd.h>
+#include <sys/random.h>
 
 // Their first versions differ only in setting errno the System V way.
 asm(".symver firstHypot, hypot@GLIBC_2.2.5\n.symver firstHypotf, hypotf@GLIBC_2.2.5");
@@ -15,19 +15,23 @@ extern "C" {
 double firstHypot(double, double);
 float firstHypotf(float, float);
 
-[[gnu::visibility("hidden")]] double __wrap_hypot(double x, double y) { return firstHypot(x, y); }
+double __wrap_hypot(double x, double y) { return firstHypot(x, y); }
 
-[[gnu::visibility("hidden")]] float __wrap_hypotf(float x, float y) { return firstHypotf(x, y); }
+float __wrap_hypotf(float x, float y) { return firstHypotf(x, y); }
 
-[[gnu::visibility("hidden")]] uint32_t __wrap_arc4random() {
+void __wrap_arc4random_buf(char *bytes, size_t count) {
+  for (ssize_t got = 0; count > 0; bytes += got, count -= got)
+    got = std::max<ssize_t>(0, ::getrandom(bytes, count, 0));
+}
+
+uint32_t __wrap_arc4random() {
   uint32_t number = 0;
-  if (::getentropy(&number, sizeof number) != 0)
-    std::abort();
+  __wrap_arc4random_buf(reinterpret_cast<char *>(&number), sizeof number);
   return number;
 }
 
 /// The unwinder asks this for the frame table of the code at `address`, and reads nothing else.
-[[gnu::visibility("hidden")]] int __wrap__dl_find_object(void *address, dl_find_object *result) {
+int __wrap__dl_find_object(void *address, dl_find_object *result) {
   *result = {.dlfo_map_start = address};
   auto search = [](dl_phdr_info *object, size_t, void *data) {
     auto *found = static_cast<dl_find_object *>(data);

@@ -31,6 +31,8 @@ gpurepro_library(support SHARED LLVMSupport LLVMDemangle STATIC ${LLVM_archives}
 gpurepro_library(mlir SHARED MLIR LLVM STATIC ${MLIR_archives} gpurepro::support)
 gpurepro_library(clang SHARED clang-cpp LLVM STATIC ${clang_archives} gpurepro::support)
 gpurepro_library(re2 SHARED PkgConfig::RE2 STATIC -l:libre2.a)
+# With the same flags either way, the second build comes from ccache.
+target_compile_options(gpurepro::re2 INTERFACE ${RE2_CFLAGS_OTHER})
 gpurepro_library(sqlite SHARED SQLite::SQLite3 STATIC -l:libsqlite3.a)
 gpurepro_library(archive SHARED LibArchive::LibArchive
   STATIC -l:libarchive.a -l:libnettle.a -l:libacl.a -l:liblzma.a -l:liblz4.a -l:libbz2.a ${compressors})
@@ -39,6 +41,6 @@ gpurepro_library(archive SHARED LibArchive::LibArchive
 add_library(gpurepro_glibc_floor STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/glibc_floor.cpp)
 if(GPUREPRO_PORTABLE)
   add_link_options(-static-libstdc++ -static-libgcc -Wl,--gc-sections
-    -Wl,--wrap=arc4random,--wrap=_dl_find_object,--wrap=hypot,--wrap=hypotf)
+    -Wl,--wrap=arc4random,--wrap=arc4random_buf,--wrap=_dl_find_object,--wrap=hypot,--wrap=hypotf)
   link_libraries(gpurepro_glibc_floor)
 endif()

@@ -123,6 +123,22 @@ TEST_F(ReduceSource, TheResultDoesNotDependOnTheThreads) {
   EXPECT_EQ(reduced(request), alone);
 }
 
+TEST_F(ReduceSource, EachStepIsOfferedForSavingAndCanBeGoneOnFrom) {
+  ReduceRequest request =
+      requestFor(realCase("nvcc-ctad-lambda-window", "stages.cu", "nvcc -std=c++17"), "cuda@12.2",
+                 "cuda@12.6");
+  std::vector<Job> drafts;
+  request.saveDraft = [&](const Job &job) {
+    drafts.push_back(job);
+    return Error::success();
+  };
+  size_t tokens = countTokens(reduced(request));
+  ASSERT_GT(drafts.size(), 3U);
+  EXPECT_EQ(countTokens(drafts.back()), tokens);
+  EXPECT_LT(countTokens(reduced(Job(drafts[drafts.size() / 2]), "cuda@12.2", "cuda@12.6")),
+            countTokens(request.job));
+}
+
 TEST_F(ReduceSource, AFlakyCrashReduces) {
   Job job =
       realCase("clang-amdgpu-computed-goto", "interpret.hip",

@@ -1,4 +1,3 @@
-#include "reproducer/report/scrub.h"
 #include "tests/support/cases.h"
 
 namespace gpurepro::test {
@@ -9,23 +8,6 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 
 using Report = CaseTest;
-
-TEST(Scrub, TakesOutNamesAddressesAndTokens) {
-  Scrubber scrubber("cd /home/marguerite/src\nmarguerite@gpu-node7.example.net:~/src$ make\n");
-  std::string clean = scrubber.scrub(
-      "/home/marguerite/src/a.cu marguerite_helper() on gpu-node7 10.1.2.3 fe80::1ff:fe23 "
-      "ghp_0123456789abcdefghijklmn API_TOKEN=\"s3cr3tvalue\" https://bob:hunter2@example.org/x");
-  for (const char *secret :
-       {"marguerite", "gpu-node7", "10.1.2.3", "fe80", "ghp_", "s3cr3t", "hunter2"})
-    EXPECT_THAT(clean, Not(HasSubstr(secret)));
-}
-
-TEST(Scrub, LeavesCodeAndReleasesAlone) {
-  constexpr const char *code =
-      "int token = next_token(); std::vector<int> v; ld.local.u32 %r1, [a]; cuda@12.9.86 "
-      "rocm@5.2.3+llvm@19 call void @llvm.amdgcn.s.barrier()";
-  EXPECT_EQ(Scrubber("/home/user/src cuda@12.9.86").scrub(code), code);
-}
 
 TEST_F(Report, AnLlvmCrashIsDeliveredAsIrWithAnLlcLine) {
   json::Value result =

@@ -1,0 +1,6 @@
+add_executable(benchmark-commands commands.cpp)
+add_executable(nightly-year nightly_year.cpp)
+foreach(program benchmark-commands nightly-year)
+  target_link_libraries(${program} PRIVATE gpurepro_reproducer)
+  add_dependencies(${program} gpurepro)
+endforeach()
