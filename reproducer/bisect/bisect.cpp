@@ -44,9 +44,14 @@ public:
 
 private:
   Error search() {
-    while (std::optional<NextProbe> next = nextProbe(history, anchor))
-      TRY(probe(*next));
-    return Error::success();
+    // A hang is judged by the clock, and by the other releases' times.
+    size_t most = subject.signature.kind == FailureKind::Hang ? 1 : session.settings.jobs;
+    for (;;) {
+      std::vector<NextProbe> next = nextProbes(history, anchor, most);
+      if (next.empty())
+        return Error::success();
+      TRY(forEachIndex(next.size(), most, [&](size_t at) { return probe(next[at]); }));
+    }
   }
 
   Error layOut() {

@@ -59,6 +59,16 @@ std::optional<size_t> nextUntried(const History &history, size_t anchor) {
   return std::nullopt;
 }
 
+std::optional<NextProbe> nextProbe(const History &history, size_t anchor) {
+  if (std::optional<size_t> index = nextUntried(history, anchor))
+    return NextProbe{*index};
+  for (Edge edge : edgesOf(history))
+    for (size_t index : {edge.older, edge.newer})
+      if (!history[index].confirmed)
+        return NextProbe{index, /*confirming=*/true};
+  return std::nullopt;
+}
+
 } // namespace
 
 std::vector<Edge> edgesOf(const History &history) {
@@ -74,14 +84,21 @@ std::vector<Edge> edgesOf(const History &history) {
   return edges;
 }
 
-std::optional<NextProbe> nextProbe(const History &history, size_t anchor) {
-  if (std::optional<size_t> index = nextUntried(history, anchor))
-    return NextProbe{*index};
-  for (Edge edge : edgesOf(history))
-    for (size_t index : {edge.older, edge.newer})
-      if (!history[index].confirmed)
-        return NextProbe{index, /*confirming=*/true};
-  return std::nullopt;
+std::vector<NextProbe> nextProbes(History history, size_t anchor, size_t most) {
+  std::vector<NextProbe> probes;
+  while (probes.size() < most) {
+    std::optional<NextProbe> next = nextProbe(history, anchor);
+    // The others' verdicts may make this one needless, which is worth an idle core but no download.
+    if (!next || (!probes.empty() && (next->confirming != probes[0].confirming ||
+                                      (!next->confirming && history[next->index].needsDownload))))
+      break;
+    probes.push_back(*next);
+    if (next->confirming)
+      history[next->index].confirmed = true;
+    else
+      history[next->index].verdict = Verdict::Unavailable; // It cannot tell yet.
+  }
+  return probes;
 }
 
 } // namespace gpurepro

@@ -25,8 +25,9 @@ struct NextProbe {
   bool confirming = false;
 };
 
-/// Searches outward from `anchor`, a release known to fail. Nothing when the search is over.
-std::optional<NextProbe> nextProbe(const History &history, size_t anchor);
+/// Searches outward from `anchor`, a release known to fail. Gives up to `most` probes to run side
+/// by side, and none when the search is over.
+std::vector<NextProbe> nextProbes(History history, size_t anchor, size_t most);
 
 struct Edge {
   size_t older, newer;

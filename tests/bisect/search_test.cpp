@@ -8,15 +8,18 @@ namespace gpurepro::test {
 namespace {
 
 /// A history as letters: `.` passes, `X` fails, `f` fails in a quarter of its runs, `d` fails
-/// otherwise, `-` cannot be had.
+/// otherwise, `-` cannot be had. With seed 0, no release is installed.
 class Simulation {
 public:
   Simulation(std::string truth, size_t anchor, unsigned seed)
       : truth(std::move(truth)), random(seed) {
-    history.assign(this->truth.size(), {.needsDownload = true});
+    history.resize(this->truth.size());
     history[anchor].verdict = Verdict::Reproduced;
-    while (std::optional<NextProbe> next = nextProbe(history, anchor))
-      probe(*next);
+    for (Probe &entry : history)
+      entry.needsDownload = seed == 0 || random() % 2;
+    for (std::vector<NextProbe> next; !(next = nextProbes(history, anchor, 4 - seed % 4)).empty();)
+      for (NextProbe one : next)
+        probe(one);
   }
 
   size_t downloads() const {

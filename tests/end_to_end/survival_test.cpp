@@ -27,18 +27,23 @@ class Survival : public CaseTest, public ::testing::WithParamInterface<Example> 
 protected:
   void SetUp() override {
     bool source = GetParam() == Example::Source;
-    args = {sourcePath(source ? "examples/lambda/build.log" : "examples/tensorflow-fatbinary.log"),
+    if (source) {
+      write("a.cu",
+            "struct Unused { int a; };\nint twice(int n) { return 2 * n; }\n"
+            "int speed(cudaDeviceProp p) { int khz = p.clockRate; return twice(khz) + 1; }\n");
+      write("build.log", "FAILED: a.ptx\nnvcc -arch=sm_80 -DA -ptx a.cu -o a.ptx\n"
+                         "a.cu(3): error: class \"cudaDeviceProp\" has no member \"clockRate\"\n");
+    }
+    args = {source ? path("build.log") : sourcePath("examples/tensorflow-fatbinary.log"),
             "--source-dir",
-            sourcePath("examples/lambda"),
+            path(),
             "-o",
             path("out"),
             "--offline"};
     // The test's own cache lets it tell its processes from others', and starts with no outcome.
-    for (const char *name :
-         source ? std::array{"cuda@12.0", "cuda@12.2"} : std::array{"cuda@12.9", "cuda@13.0"}) {
+    for (const char *name : {"cuda@12.9", "cuda@13.0"}) {
       llvm::append_values(args, "--toolchain", name);
-      must(gpurepro({"toolchains", "add", rootOf(name)}, {ownCache}).status == 0 ? Error::success()
-                                                                                 : failed(name));
+      ASSERT_EQ(gpurepro({"toolchains", "add", rootOf(name)}, {ownCache}).status, 0);
     }
     undisturbed = resultOf(line(args, 0, {ownCache}));
   }
@@ -115,7 +120,8 @@ TEST_P(Survival, ASignalAtEachStage) {
       {"mid-reduce", [](const std::optional<Case> &now) { return now && now->reduction; }},
       {"explain",
        [](const std::optional<Case> &now) {
-         return now && now->isolated && now->isolated->finished;
+         return now && now->reduction && now->reduction->finished &&
+                (!now->isolated || now->isolated->finished);
        }},
       {"report", [](const std::optional<Case> &now) { return now && now->explanation; }}};
   for (const auto &[stage, reached] : stages) {
@@ -174,7 +180,7 @@ TEST_P(Survival, OnAFullDisk) {
   std::map<std::string, std::vector<int>> rooms = {{"out", {0, 8, 16, 24, 32, 40, 48, 56, 1024}},
                                                    {"cache", {0, 16, 256, 65536}}};
   if (GetParam() == Example::Source)
-    rooms = {{"out", {24, 1024}}, {"cache", {512, 1536, 2560, 4096, 6144, 65536}}};
+    rooms = {{"out", {24, 8192}}, {"cache", {512, 1280, 2560, 65536}}};
   for (const auto &[folder, sizes] : rooms) {
     std::set<int> statuses;
     for (int room : sizes) {
@@ -201,9 +207,10 @@ TEST_P(KernelSurvival, AStoppedDownloadIsNoToolchain) {
   Strings job = {args[0],     "-o",          path("out"), "--toolchain",
                  "cuda@12.8", "--toolchain", "cuda@13.0"};
   Path fetched = path("cache/gpurepro/toolchains");
-  for (auto [signal, sign] : {std::pair(SIGINT, "conda-packages/*.conda"),
-                              std::pair(SIGKILL, "conda-packages/cuda-nvcc-tools*/bin/*"),
-                              std::pair(SIGKILL, "toolchains/cuda-12.8*/conda-meta")}) {
+  for (auto [signal, sign] :
+       {std::pair(SIGINT, "conda-packages/{,*/*/*/*/}cuda-nvcc-tools*"),
+        std::pair(SIGKILL, "conda-packages/{,*/*/*/*/}cuda-nvcc-tools*/bin/*"),
+        std::pair(SIGKILL, "toolchains/cuda-12.8*/lib")}) {
     SCOPED_TRACE(sign);
     EXPECT_NE(
         stopWhen(job, signal, [&] { return !globPaths(path("cache/gpurepro") / sign).empty(); }),
