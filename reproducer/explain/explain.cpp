@@ -29,8 +29,14 @@ Error findAffected(Session &session, const Case &subject, const Toolchain &bad,
   Strings own = architecturesOf(*subject.job), archs = own;
   // A build for several generations shows the difference by itself.
   auto generation = [](StringRef arch) { return arch.drop_until(llvm::isDigit); };
-  if (!own.empty() && llvm::all_equal(llvm::map_range(own, generation)) &&
-      subject.signature.kind != FailureKind::Hang)
+  bool oneGeneration = !own.empty() && llvm::all_equal(llvm::map_range(own, generation));
+  // `compute_80` and `sm_80` are one compile as far as ptxas.
+  bool ownAreOne =
+      own.size() == 1 ||
+      (oneGeneration &&
+       (subject.signature.stage == Stage::Cudafe || subject.signature.stage == Stage::Cicc) &&
+       own.size() == 2 && own[0].starts_with("compute_"));
+  if (oneGeneration && subject.signature.kind != FailureKind::Hang)
     for (const std::string &arch : otherArchitectures(subject.failure.backend))
       if (arch.starts_with("gfx") == own[0].starts_with("gfx"))
         addOnce(archs, arch);
@@ -40,7 +46,7 @@ Error findAffected(Session &session, const Case &subject, const Toolchain &bad,
   bool affordable = subject.reproduction->seconds <= affordableSeconds;
   std::vector<Verdict> verdicts(archs.size(), subject.reproduction->verdict);
   TRY(forEachIndex(archs.size(), session.settings.jobs, [&](size_t index) -> Error {
-    if (own.size() == 1 && index == 0)
+    if (ownAreOne && index < own.size())
       return Error::success();
     Job job = affordable && index < own.size()
                   ? keepArchitectures(*subject.job, {archs[index]})

@@ -22,6 +22,8 @@ struct FlagLadder {
   std::vector<Stage> stages;
   std::vector<const char *> steps;
   const char *caveat;
+  /// These flags only allow what was refused, so a crash is not worth their compiles.
+  bool forErrorsOnly = false;
 };
 
 constexpr const char *slower = "the device code is less optimized";
@@ -35,7 +37,11 @@ const std::vector<FlagLadder> &flagLadders() {
        {Stage::Preprocess},
        {"-allow-unsupported-compiler"},
        "NVIDIA does not support the pairing"},
-      {{Nvcc}, {Stage::Cudafe, Stage::Cicc}, {"--expt-relaxed-constexpr", "--extended-lambda"}, ""},
+      {{Nvcc},
+       {Stage::Cudafe, Stage::Cicc},
+       {"--expt-relaxed-constexpr", "--extended-lambda"},
+       "",
+       /*forErrorsOnly=*/true},
       {{Clang}, {Stage::Ptxas}, {"-Xcuda-ptxas -O1", "-Xcuda-ptxas -O0"}, slower},
       {{Clang, Hipcc},
        {Stage::LlvmOpt, Stage::LlvmCodegen, Stage::Lld},
@@ -180,7 +186,8 @@ private:
   void changeFlags() {
     for (const FlagLadder &row : flagLadders()) {
       if (!llvm::is_contained(row.drivers, command.role) ||
-          !llvm::is_contained(row.stages, subject.signature.stage))
+          !llvm::is_contained(row.stages, subject.signature.stage) ||
+          (row.forErrorsOnly && subject.signature.kind != FailureKind::Error))
         continue;
       Ladder &ladder = ladders.emplace_back();
       for (std::string step : row.steps)

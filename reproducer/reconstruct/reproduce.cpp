@@ -19,14 +19,34 @@ enum class Reach {
   Downloads,
 };
 
+std::vector<Release> releasesIn(const Strings &names) {
+  std::vector<Release> releases;
+  for (const std::string &name : names)
+    for (const std::string &one : splitList(name, '+'))
+      if (std::optional<Release> release = Release::parse(one))
+        releases.push_back(*release);
+  return releases;
+}
+
+/// How far the toolchain is from the log's releases. The nearest is the likeliest to fail alike.
+int distanceFrom(const Strings &logged, const Toolchain &toolchain) {
+  auto place = [](llvm::VersionTuple version) -> int {
+    return 10 * version.getMajor() + version.getMinor().value_or(0);
+  };
+  int distance = 0;
+  for (const Release &release : releasesIn(logged)) {
+    std::optional<llvm::VersionTuple> own = toolchain.version(release.family);
+    if (release.family == Family::Llvm && toolchain.llvmMajor)
+      own = llvm::VersionTuple(toolchain.llvmMajor);
+    distance += own ? std::abs(place(*own) - place(release.version)) : 0;
+  }
+  return distance;
+}
+
 /// True when each of the toolchain's releases is one that the log names. A log often names a ROCm
 /// only by its clang.
 bool isNamedIn(const Strings &logged, const Toolchain &toolchain) {
-  std::vector<Release> named;
-  for (const std::string &name : logged)
-    for (const std::string &one : splitList(name, '+'))
-      if (std::optional<Release> release = Release::parse(one))
-        named.push_back(*release);
+  std::vector<Release> named = releasesIn(logged);
   bool namesRocm = llvm::any_of(named, [](auto &one) { return one.family == Family::Rocm; });
   return llvm::all_of(toolchain.releases, [&](Release release) {
     if (release.family == Family::Rocm && !namesRocm)
@@ -106,17 +126,19 @@ private:
                 isReleaseName(logged) ? completeName(session, logged, needs, preferred) : "";
             !name.empty())
           addOnce(names, name);
-    // The log's, then the user's own before those we fetched, and ROCm as shipped before a pair.
-    std::vector<std::pair<int, std::string>> ranked;
+    // The log's, then the nearest to it, the user's own before those we fetched, and ROCm as
+    // shipped before a pair.
+    std::vector<std::pair<std::pair<int, size_t>, std::string>> ranked;
     for (const Candidate &candidate : llvm::reverse(series.candidates)) {
       if (!candidate.installed)
         continue;
       Toolchain toolchain = TRY(session.toolchains.obtain(candidate.name, needs));
       bool logged =
           isNamedIn(preferred, toolchain) || llvm::is_contained(preferred, toolchain.name);
-      ranked.emplace_back(
-          logged ? 0 : toolchain.roots.size() + isInside(toolchain.roots.back(), cacheFolder()),
-          candidate.name);
+      ranked.push_back(
+          {{logged ? -1 : distanceFrom(preferred, toolchain),
+            logged ? 0 : toolchain.roots.size() + isInside(toolchain.roots.back(), cacheFolder())},
+           candidate.name});
     }
     std::ranges::stable_sort(ranked, {}, [](const auto &entry) { return entry.first; });
     for (const auto &[rank, name] : ranked)

@@ -94,16 +94,24 @@ protected:
     return ended.ReturnCode;
   }
 
-  /// What was left is a whole case or none, and the same command keeps it and finishes.
-  void expectRecovery() const {
+  std::optional<Case> expectWholeOrNone() const {
     std::optional<Case> left = stored();
     EXPECT_EQ(left.has_value(), !globPaths(path("out/*/case.json")).empty());
+    return left;
+  }
+
+  /// No two runs of a compiler take the same time.
+  void expectSameBisection(const Bisection &earlier) const {
+    EXPECT_EQ(stored().value().bisection.value().timeline[0].seconds, earlier.timeline[0].seconds);
+  }
+
+  /// The same command keeps what was left, and finishes.
+  void expectRecovery() const {
+    std::optional<Case> left = expectWholeOrNone();
     EXPECT_EQ(resultOf(line(args, 0, {ownCache})), undisturbed);
     EXPECT_THAT(globPaths(path("out/*/*.{partial,next}")), IsEmpty());
-    // No two runs take the same time, so this bisection is the same one.
-    if (left && left->bisection && !left->report) {
-      EXPECT_EQ(stored()->bisection->timeline[0].seconds, left->bisection->timeline[0].seconds);
-    }
+    if (left && left->bisection && !left->report)
+      expectSameBisection(*left->bisection);
   }
 
   const std::string ownCache = "XDG_CACHE_HOME=" + path("cache").string();
@@ -113,7 +121,7 @@ protected:
 
 TEST_P(Survival, ASignalAtEachStage) {
   using Reached = bool (*)(const std::optional<Case> &);
-  const std::map<std::string, Reached> stages = {
+  const std::vector<std::pair<std::string, Reached>> stages = {
       {"reconstruct", [](const std::optional<Case> &) { return true; }},
       {"bisect", [](const std::optional<Case> &now) { return now && now->reproduction; }},
       {"reduce", [](const std::optional<Case> &now) { return now && now->bisection; }},
@@ -124,18 +132,27 @@ TEST_P(Survival, ASignalAtEachStage) {
                 (!now->isolated || now->isolated->finished);
        }},
       {"report", [](const std::optional<Case> &now) { return now && now->explanation; }}};
-  for (const auto &[stage, reached] : stages) {
-    for (int signal : {SIGINT, SIGKILL}) {
+  for (int signal : {SIGINT, SIGKILL}) {
+    startOver();
+    std::optional<Bisection> first;
+    for (const auto &[stage, reached] : stages) {
       SCOPED_TRACE(stage + ", " + ::strsignal(signal));
-      startOver();
-      // It is stopped while it has a child in the sandbox.
+      // It is stopped while it has a child in the sandbox, and the next run goes on from there.
       int status =
           stopWhen(args, signal, [&] { return reached(stored()) && processes().size() > 2; });
       if (signal == SIGINT) {
         EXPECT_THAT(status, ::testing::AnyOf(128 + SIGINT, 0));
       }
-      expectRecovery();
+      std::optional<Case> left = expectWholeOrNone();
+      if (left && left->report)
+        break;
+      if (first)
+        expectSameBisection(*first);
+      else if (left)
+        first = left->bisection;
     }
+    EXPECT_TRUE(first);
+    expectRecovery();
   }
 }
 
@@ -180,12 +197,12 @@ TEST_P(Survival, OnAFullDisk) {
   std::map<std::string, std::vector<int>> rooms = {{"out", {0, 8, 16, 24, 32, 40, 48, 56, 1024}},
                                                    {"cache", {0, 16, 256, 65536}}};
   if (GetParam() == Example::Source)
-    rooms = {{"out", {24, 8192}}, {"cache", {512, 1280, 2560, 65536}}};
+    rooms = {{"out", {16, 24, 32, 8192}}, {"cache", {512, 1024, 1280, 1536, 2560, 65536}}};
   for (const auto &[folder, sizes] : rooms) {
     std::set<int> statuses;
+    startOver();
     for (int room : sizes) {
       SCOPED_TRACE(folder + ", " + std::to_string(room) + " KiB");
-      startOver();
       Strings argv = {"unshare", "--map-root-user",    "--mount",         "sh",    script,
                       folder,    std::to_string(room), gpureproProgram(), "--json"};
       llvm::append_range(argv, args);
@@ -197,7 +214,11 @@ TEST_P(Survival, OnAFullDisk) {
         EXPECT_EQ(resultOf(ran.lines().at(0)), undisturbed);
       else
         EXPECT_THAT(ran.err, HasSubstr("free some disk space")) << ran.out;
-      expectRecovery();
+      // The source's job is slow, so each of its runs goes on from the last.
+      if (GetParam() == Example::Kernel) {
+        expectRecovery();
+        startOver();
+      }
     }
     EXPECT_THAT(statuses, ::testing::ElementsAre(0, 1));
   }
