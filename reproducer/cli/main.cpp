@@ -22,6 +22,7 @@ void addCommonOptions(CLI::App &app, Common &common) {
   Settings &settings = common.settings;
   settings.jobs = llvm::hardware_concurrency().compute_thread_count();
   app.add_option("-o,--output", settings.outputFolder, "Where results go [gpurepro-out]")
+      ->each([&settings](const std::string &) { settings.outputFolderIsNamed = true; })
       ->type_name("DIR");
   app.add_option("--source-dir", settings.sourceFolders,
                  "Where the log's sources are now; repeatable [.]")

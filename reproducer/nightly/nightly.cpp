@@ -70,7 +70,7 @@ Expected<Request> makeRequest(const Path &configFile, Settings settings, std::st
   settings.device.reset();
   if (config.gpu != noGpu)
     settings.device = config.gpu == anyGpu ? "gpu" : config.gpu;
-  if (config.output && settings.outputFolder == Settings().outputFolder)
+  if (config.output && !settings.outputFolderIsNamed)
     settings.outputFolder = *config.output;
   settings.outputFolder = realPath(settings.outputFolder);
   TRY(checkHasWork(config, configFile));

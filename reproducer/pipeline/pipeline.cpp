@@ -96,7 +96,7 @@ Expected<OpenCase> openCase(Session &session, const Path &path) {
   Case subject = TRY(loadCase(path, session.isolation));
   const Path &output = session.settings.outputFolder;
   if (!subject.folder.empty() &&
-      (output == Settings().outputFolder || isInside(subject.folder, realPath(output)))) {
+      (!session.settings.outputFolderIsNamed || isInside(subject.folder, realPath(output)))) {
     FileLock lock = TRY(lockCase(subject.folder));
     return OpenCase{std::move(subject), std::move(lock)};
   }

@@ -11,6 +11,7 @@ namespace gpurepro {
 /// The user's options.
 struct Settings {
   Path outputFolder = "gpurepro-out";
+  bool outputFolderIsNamed = false;
   std::vector<Path> sourceFolders = {"."};
   Path buildFolder = ".";
   Strings toolchains; ///< Only these, where there are any.

@@ -167,6 +167,13 @@ TEST_F(NightlyJob, TheStarterConfigurationRuns) {
   EXPECT_THAT(read("gpurepro-out/summary.md"), HasSubstr("Baseline recorded"));
 }
 
+TEST_F(NightlyJob, TheOutputOptionOutranksTheConfigurationEvenWithItsDefault) {
+  configure("'cuda@12.9'", std::string(kernels) + "output = 'report'");
+  EXPECT_EQ(gpurepro({"nightly", "job/nightly.toml", "--offline", "-o", "gpurepro-out"}).status, 0);
+  EXPECT_TRUE(isFile(path("gpurepro-out/summary.md")));
+  EXPECT_FALSE(isFile(path("job/report/summary.md")));
+}
+
 TEST_F(NightlyJob, MistakesInTheConfigurationNameTheLineAndTheFix) {
   const std::pair<const char *, const char *> mistakes[] = {
       {"arch = ['sm_80']", ":2: there is no key 'arch'.*did you mean 'archs'"},
