@@ -18,5 +18,7 @@ file(GLOB_RECURSE fuzzed CONFIGURE_DEPENDS
   ../backends/toolchain/role.cpp ../backends/toolchain/toolchain.cpp)
 list(REMOVE_DUPLICATES fuzzed)
 add_executable(scan-fuzzer EXCLUDE_FROM_ALL programs/scan_fuzzer.cpp ${fuzzed})
+# Or clang-tidy would go through each of those sources twice.
+set_target_properties(scan-fuzzer PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(scan-fuzzer PRIVATE
   gpurepro_options gpurepro::re2 gpurepro::archive gpurepro::support -fsanitize=fuzzer)

@@ -57,11 +57,8 @@ std::string askVersion(const Toolchain &toolchain, std::initializer_list<Role> r
 
 std::string inspectCuda(Toolchain &toolchain) {
   static const LazyRE2 banner = {R"(, V(\d+\.\d+\.\d+))"};
-  Path host = environmentValue("CUDAHOSTCXX");
-  if (!isFile(host))
-    host = "/usr/bin/g++";
-  if (isFile(host))
-    toolchain.parts[Role::HostCompiler] = host;
+  if (std::optional<Path> host = findHostCompiler())
+    toolchain.parts[Role::HostCompiler] = *host;
   return askVersion(toolchain, {Role::Nvcc, Role::Ptxas, Role::Fatbinary}, *banner);
 }
 
@@ -110,6 +107,13 @@ std::string inspectRocm(Toolchain &toolchain) {
 }
 
 } // namespace
+
+std::optional<Path> findHostCompiler() {
+  for (const Path &host : {Path(environmentValue("CUDAHOSTCXX")), Path("/usr/bin/g++")})
+    if (isFile(host))
+      return host;
+  return std::nullopt;
+}
 
 std::vector<Path> usualRoots() {
   std::vector<Path> roots;

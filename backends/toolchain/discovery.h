@@ -5,6 +5,9 @@
 
 namespace gpurepro {
 
+/// The C++ compiler that nvcc is given.
+std::optional<Path> findHostCompiler();
+
 /// The folders that may hold a toolchain: those of PATH, the usual variables, the usual places
 /// and conda environments.
 std::vector<Path> usualRoots();

@@ -22,6 +22,23 @@ Expected<Series> seriesOf(Session &session, const Case &subject) {
                    {inCudaTool ? Family::Cuda : Family::Llvm, {subject.reproduction->toolchain}});
 }
 
+/// Beside a release that takes all memory, the kernel may kill a good one.
+size_t probesAtOnce(const Session &session, const Case &subject) {
+  return subject.signature.kind == FailureKind::OutOfMemory ? 1 : session.settings.jobs;
+}
+
+/// The outcome cache answers at once, unless a compiler or a limit has changed.
+Expected<bool> stillHolds(Session &session, const Case &subject, const Sample &entry) {
+  if (entry.verdict == Verdict::Flaky || entry.toolchain == subject.reproduction->toolchain)
+    return true;
+  std::string why;
+  std::optional<Toolchain> toolchain =
+      TRY(obtainIfAvailable(session, entry.toolchain, needsOf(*subject.job), why));
+  return toolchain && TRY(sample(session, *subject.job, *toolchain, subject.signature,
+                                 {limitsFor(session, subject)}))
+                              .verdict == entry.verdict;
+}
+
 class Bisector {
 public:
   Bisector(Session &session, Case &subject)
@@ -45,7 +62,7 @@ public:
 private:
   Error search() {
     // A hang is judged by the clock, and by the other releases' times.
-    size_t most = subject.signature.kind == FailureKind::Hang ? 1 : session.settings.jobs;
+    size_t most = subject.signature.kind == FailureKind::Hang ? 1 : probesAtOnce(session, subject);
     for (;;) {
       std::vector<NextProbe> next = nextProbes(history, anchor, most);
       if (next.empty())
@@ -96,7 +113,7 @@ private:
       if (index != anchor &&
           (session.settings.all || (cheap && candidate.installed) || isKnownGood(candidate.name)))
         chosen.push_back(index);
-    return forEachIndex(chosen.size(), session.settings.jobs,
+    return forEachIndex(chosen.size(), probesAtOnce(session, subject),
                         [&](size_t at) { return probe({chosen[at]}); });
   }
 
@@ -199,10 +216,10 @@ Sampling confirmingRuns(const Session &session, const Case &subject) {
           .repeatSeconds = subject.signature.bare ? 30.0 : 8.0};
 }
 
-bool isBisectionCurrent(Session &session, const Case &subject) {
+Expected<bool> isBisectionCurrent(Session &session, const Case &subject) {
   std::optional<Series> series = llvm::expectedToStdOptional(seriesOf(session, subject));
   const Strings &notTried = subject.bisection->notTried;
-  if (!series || (session.settings.all && !notTried.empty()))
+  if (!series || !session.settings.useCache || (session.settings.all && !notTried.empty()))
     return false;
   std::set<std::string> wanted = {subject.reproduction->toolchain},
                         had(notTried.begin(), notTried.end());
@@ -210,7 +227,12 @@ bool isBisectionCurrent(Session &session, const Case &subject) {
     wanted.insert(candidate.name);
   for (const Sample &entry : subject.bisection->timeline)
     had.insert(entry.toolchain);
-  return had == wanted && llvm::all_of(had, isReleaseName);
+  if (had != wanted || !llvm::all_of(had, isReleaseName))
+    return false;
+  for (const Sample &entry : subject.bisection->timeline)
+    if (!TRY(stillHolds(session, subject, entry)))
+      return false;
+  return true;
 }
 
 Error bisect(Session &session, Case &subject) {

@@ -53,24 +53,25 @@ Error perform(Session &session, Case &subject, Step step, std::optional<Tracker>
 }
 
 /// The user's choice of other toolchains, or a wish for all of them, outdates a stored timeline.
-bool lacksBisection(Session &session, const Case &subject) {
+Expected<bool> lacksBisection(Session &session, const Case &subject) {
   const Settings &settings = session.settings;
-  return !subject.bisection ||
-         ((settings.all || !settings.toolchains.empty()) && !isBisectionCurrent(session, subject));
+  return !subject.bisection || ((settings.all || !settings.toolchains.empty()) &&
+                                !TRY(isBisectionCurrent(session, subject)));
 }
 
 /// What an earlier run on the same input learnt. One that got to its report is not gone on from:
 /// whoever runs it again wants today's verdicts.
-void carryOver(Session &session, const Case &earlier, Case &subject) {
+Error carryOver(Session &session, const Case &earlier, Case &subject) {
   subject.reduction = earlier.reduction;
   subject.draft = earlier.draft;
   subject.isolated = earlier.isolated;
   if (earlier.report || !earlier.bisection || !earlier.reproduction || !subject.reproduction ||
       earlier.reproduction->roots != subject.reproduction->roots ||
-      !isBisectionCurrent(session, earlier))
-    return;
+      !TRY(isBisectionCurrent(session, earlier)))
+    return Error::success();
   subject.bisection = earlier.bisection;
   subject.explanation = earlier.explanation;
+  return Error::success();
 }
 
 /// A case that did not reproduce still gets what the log alone can tell.
@@ -87,7 +88,7 @@ Expected<OpenCase> placeCase(Session &session, Case subject) {
   FileLock lock = TRY(lockCase(subject.folder));
   std::optional<Case> earlier = loadIfAny(session, subject.folder);
   if (earlier && earlier->job == subject.job && session.settings.useCache)
-    carryOver(session, *earlier, subject);
+    TRY(carryOver(session, *earlier, subject));
   TRY(saveCase(subject));
   return OpenCase{std::move(subject), std::move(lock), /*replayed=*/true};
 }
@@ -118,7 +119,7 @@ Error runStep(Session &session, OpenCase &open, Step step, std::optional<Tracker
   if (!subject.reproduction)
     return concludeUnreproduced(subject);
   bool knowsSides = step == Step::Reduce && !session.settings.toolchains.empty();
-  if (step > Step::Bisect && !knowsSides && lacksBisection(session, subject))
+  if (step > Step::Bisect && !knowsSides && TRY(lacksBisection(session, subject)))
     TRY(perform(session, subject, Step::Bisect, tracker));
   if (step > Step::Explain && !subject.explanation)
     TRY(perform(session, subject, Step::Explain, tracker));
@@ -130,7 +131,7 @@ Error finishCase(Session &session, OpenCase &open, std::optional<Tracker> tracke
   TRY(replayOnce(session, open));
   if (!subject.reproduction)
     return concludeUnreproduced(subject);
-  if (lacksBisection(session, subject))
+  if (TRY(lacksBisection(session, subject)))
     TRY(perform(session, subject, Step::Bisect, tracker));
   if (!isReduced(subject))
     TRY(perform(session, subject, Step::Reduce, tracker));

@@ -176,9 +176,9 @@ private:
     Sampling sampling = confirmingRuns(session, subject);
     sampling.freshness = Freshness::Cached;
     Sample seen = TRY(sample(session, job, bad, shared.signature, sampling));
-    if (!isBad(seen.verdict))
-      return failed("the repro no longer fails on " + bad.name +
-                        " once private names are taken out of it",
+    std::string lost = isBad(seen.verdict) ? TRY(passLostToScrubbing(job)) : "fails on " + bad.name;
+    if (!lost.empty())
+      return failed("the repro no longer " + lost + " once private names are taken out of it",
                     "rename them in " + (subject.folder / inputs).string() + " and report again");
     bundle["repro.sh"] = reproScript(job, inputs, shared.signature, sampling.limits, bad);
     bundle["check.sh"] = checkScript(job, shared.signature, seen);
@@ -188,6 +188,21 @@ private:
     shown.output = scrubber.scrub(seen.output);
     shown.hostCompiler = TRY(hostCompilerOf(job, bad));
     return shown;
+  }
+
+  /// Broken text can fail as the original does, so the good side is asked too.
+  Expected<std::string> passLostToScrubbing(const Job &scrubbed) {
+    const Reduction *reduced = standaloneReduction(subject);
+    const Job &original = reduced ? reduced->job : *subject.job;
+    const Boundary *boundary = nearestBoundary(subject);
+    if (!boundary || scrubbed == original)
+      return "";
+    Toolchain good = TRY(toolchainOf(session, subject, boundary->good));
+    RunOptions options = {.limits = limitsFor(session, subject)};
+    if (TRY(replay(session, scrubbed, good, options)).passed() ||
+        !TRY(replay(session, original, good, options)).passed())
+      return "";
+    return "passes on " + good.name;
   }
 
   Error addExtras() {

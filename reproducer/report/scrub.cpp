@@ -23,7 +23,8 @@ const Redaction redactions[] = {
     {{R"(\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_\w{20,}|sk-[\w-]{20,}|xox[a-z]-[\w-]{10,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|nvapi-[\w-]{20,}|pypi-[\w-]{30,}|npm_\w{30,}|dckr_pat_[\w-]{20,}|glrt-[\w-]{16,}|bk[a-z]{2,3}_\w{30,}|AKC[\w]{40,}|ya29\.[\w-]{20,}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+))"}, "REDACTED"},
     {{R"((?i)\b(bearer|basic) [\w.~+/=-]{16,})"}, "\\1 REDACTED"},
     // A value only where it is a literal, so that `token = next()` stays code.
-    {{R"((?i)((?:token|secret|password|passwd|apikey|_key|accesskey|credential)\w*(?:=|\s*[=:]\s*\\?["']|\s+\\?"))[\w.~+/=@!#$%^&*-]{6,})"}, "\\1REDACTED"},
+    {{R"((?i)((?:token|(?:api|access|auth|deploy|licen[cs]e|private|signing|ssh)_?key|(?:secret|password|passwd|credential)\w*)(?:=|\s*[=:]\s*\\?["']|\s+\\?"))[\w.~+/=@!#$%^&*-]{6,})"}, "\\1REDACTED"},
+    {{R"((?i)(_key=\\?["']?)[a-z0-9+/=-]{20,})"}, "\\1REDACTED"},
     {{R"((?i)(--[\w-]*(?:token|password|secret|api-key) +)[\w.~+/=@!#$%^&*-]{6,})"}, "\\1REDACTED"},
     {{R"((?i)\b(?:[0-9a-f]{2}:){5}[0-9a-f]{2}\b)"}, "00:00:00:00:00:00"},
     {{R"((\w+://)[^/\s:@]+(?::[^/\s@]+)?@)"}, "\\1"},
@@ -33,13 +34,25 @@ const Redaction redactions[] = {
 };
 // clang-format on
 
+// Past ASCII, letters but not the quotes that compilers put around a path.
+#define WORDY R"(\w+\x{c0}-\x{1fff}\x{3040}-\x{ffff})"
+#define NAME "[" WORDY ".@~%-]*[" WORDY "]"
+// A space is taken for part of a folder's name only before a capital, as in `My Project`.
+#define FOLDER "(?:" NAME "(?: [A-Z][" WORDY R"(.-]*){0,3}|\.\.?))"
+constexpr const char *pathPattern =
+    R"((?:^|[\s"'`‘“=:,;(\[{<>@|&]|\\[nt]|file://|\w\+|\B-[A-Za-z]+))"
+    "(/(?:" FOLDER "/+)+" NAME R"(|[A-Za-z]:[\\/]+(?:)" FOLDER R"([\\/]+)+)" NAME
+    R"(|\\\\+(?:)" FOLDER R"(\\+)+)" NAME ")";
+
 /// Names that tell nothing, and that source and diagnostics use as words.
 bool isCommonWord(StringRef name) {
   static const LazyRE2 common = {
       "(?i).{0,2}|user|root|host|build|builder|runner|admin|test|dev|"
       "src|work|main|ubuntu|docker|jenkins|"
       "localhost|sandbox|cuda|rocm|llvm|hip|gpu|kernel|device|input|"
-      "output|max|min|int|tmp|app|git|data|linux|true|false|none|default|shared|local|node|the"};
+      "output|max|min|int|tmp|app|git|data|linux|true|false|none|default|shared|local|node|the|"
+      "version|release|target|global|nvidia|amd|conda|cpu|off|yes|all|auto|native|half|float|"
+      R"(double|long|void|gfx\w+|(?:sm|compute)_?\d+\w?|(?:x86_64|aarch64|p\w+64le)(?:-.*)?)"};
   return matches(name, *common);
 }
 
@@ -105,10 +118,12 @@ std::string Scrubber::standInFor(StringRef path) {
   static const LazyRE2 everywhere = {
       R"(^/(?:(?:usr(?:/local)?/)?(?:bin|lib\w*|include|share)|dev|proc|sys|)"
       R"((?:usr/local|opt)/(?:cuda|rocm|nvidia|conda|llvm)[\d.-]*|usr/local$)(?:/|$))"};
+  static const LazyRE2 usersOwn = {"^/dev/shm/|/envs/"};
   static const LazyRE2 telling = {
       R"(.*\.(?:cuh?|hip|[ch](?:c|h|pp|xx)?|in[cl]|ii|ptx|ll|bc|mlir|py|[oas]|so|cubin|rsp|zip)|)"
       R"((?:cuda|rocm|llvm)[\d.-]*(?:full|tools|main|trunk|nightly|release|project)?|include|lib|bin|build|src|nvcc|hipcc|ptxas|(?:clang|g)\+\+|gcc|clang)"};
-  if (occurs(path, *everywhere))
+  if (std::string normal = Path(path.str()).lexically_normal();
+      occurs(normal, *everywhere) && !occurs(normal, *usersOwn))
     return path.str();
   StringRef name = path.substr(path.find_last_of("/\\") + 1);
   if (!matches(name, *telling))
@@ -120,12 +135,11 @@ std::string Scrubber::standInFor(StringRef path) {
 }
 
 std::string Scrubber::withoutPlaces(StringRef text) {
-  static const LazyRE2 path = {
-      R"((?:^|[\s"'`=:,;(\[<]|file://|\w\+|-(?:[ILB]|isystem))((?:/[\w.+@-]*[\w+]){2,}|[A-Za-z]:(?:[\\/]+[\w.+@-]*[\w+]){2,}|\\\\+[\w.-]+(?:\\+[\w.+@-]*[\w+])+))"};
+  static const LazyRE2 path = {pathPattern};
   static const LazyRE2 inLink = {R"(\w://(?:[^/\s@]+@)?([\w.-]*\w))"};
   static const LazyRE2 domain = {
-      R"((?i)(?:^|[^\w.-])((?:[\w-]+\.)+(?:com|org|edu|gov|mil|internal|lan|corp|intranet|localdomain)(?:\.[a-z]{2})?|)"
-      R"((?:[\w-]+\.){2,}(?:net|io|ai|cloud|de|uk|fr|cn|jp|ch|nl|kr|ru|se|it|es|au|fi|tw|eu|us|br)|)"
+      R"((?i)(?:^|[^\w.-])((?:[\w-]+\.)+(?:(?:com|org|edu|gov|mil|internal|lan|corp|intranet|localdomain)(?:\.[a-z]{2})?|(?:ac|co)\.[a-z]{2})|)"
+      R"((?:[\w-]+\.){2,}(?:net|io|ai|cloud|dev|ca|de|uk|fr|cn|jp|ch|nl|kr|ru|se|it|es|au|fi|tw|eu|us|br)|)"
       R"((?:[\w-]+\.)*\w*[\d-][\w-]*(?:\.[\w-]+)*\.local)(?:$|\.(?:$|\s)|[^\w.(-]))"};
   static const LazyRE2 mailbox = {R"(\b[\w.+-]+@(?:[A-Za-z][\w-]*\.)+[A-Za-z]{2,}\b)"};
   std::string clean = text.str();

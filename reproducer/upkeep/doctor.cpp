@@ -5,6 +5,7 @@
 #include "backends/support/interrupt.h"
 #include "backends/support/parallel.h"
 #include "backends/support/regex.h"
+#include "backends/toolchain/discovery.h"
 #include "kernels/edits.h"
 #include "reproducer/reduce/source/syntax.h"
 #include "reproducer/replay/replay.h"
@@ -61,6 +62,13 @@ Check checkCondaClient(Session &session) {
   }
   return fine(findCondaClient()->string() + " offers up to " +
               session.toolchains.releases(Family::Cuda, {}).back().name);
+}
+
+Check checkHostCompiler(Session &) {
+  std::optional<Path> host = findHostCompiler();
+  return host ? fine(*host)
+              : limited("none, so CUDA and HIP source cannot be compiled",
+                        "install g++, or name one in CUDAHOSTCXX");
 }
 
 struct FamilyAdvice {
@@ -176,6 +184,7 @@ constexpr Examination examinations[] = {
     {"workers", checkWorkers},
     {"sandbox", checkSandbox},
     {"conda", checkCondaClient},
+    {"g++", checkHostCompiler},
     {"cuda", checkCuda},
     {"rocm", checkRocm},
     {"llvm", checkLlvm},

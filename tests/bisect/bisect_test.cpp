@@ -1,3 +1,4 @@
+#include "reproducer/case/storage.h"
 #include "tests/support/cases.h"
 
 namespace gpurepro::test {
@@ -55,6 +56,18 @@ TEST_F(Bisect, FindsAWindowOverFoldersInTheOrderGiven) {
   EXPECT_EQ(at(result, "boundaries.1.good"), roots[2]);
   EXPECT_EQ(at(result, "boundaries.1.change"), "fix");
   EXPECT_GE(std::stoi(at(result, "timeline.0.runs")), 2);
+}
+
+TEST_F(Bisect, AStoredVerdictThatNoLongerHoldsIsNotKept) {
+  std::string folder = at(fromLog("reconstruct", "llc-nvptx-v2i8-window", {"llvm@18"}), "case");
+  Strings args = {"bisect", folder, "--toolchain", "llvm@18", "--toolchain", "llvm@19"};
+  line(args);
+  Case stale = must(loadCase(folder, Isolation::Namespaces));
+  stale.bisection.value().timeline.at(1).verdict = Verdict::Reproduced;
+  stale.bisection.value().boundaries.clear();
+  must(saveCase(stale));
+  args[0] = "explain";
+  EXPECT_EQ(at(line(args), "boundaries.0.good"), "llvm@19");
 }
 
 TEST_F(Bisect, ReportsARangeWhereAnotherErrorHidesTheBoundary) {

@@ -22,6 +22,7 @@ TEST(Scrub, TakesOutNamesFoldersAddressesAndTokens) {
        {"marguerite@gpu-node7.acme.net:~/src$ make", "[marguerite@gpu-node7 src]$ make",
         "Started by user marguerite\nBuilding remotely on gpu-node7 (gpu)",
         "SLURM_JOB_USER=marguerite\nSLURMD_NODENAME=gpu-node7",
+        "USER=marguerite\nRunning on runner-1 via gpu-node7...",
         "cd /home/marguerite\nLinux gpu-node7 6.1.0 x86_64",
         "C:\\Users\\marguerite\\a.cu\nRunner name: 'gpu-node7'"})
     expectNoSecret(Scrubber(evidence).scrub("MARGUERITE_H marguerite_helper() on gpu-node7"));
@@ -32,6 +33,29 @@ TEST(Scrub, TakesOutNamesFoldersAddressesAndTokens) {
       "fe80::1ff:fe23 3c:7c:3f:1a:2b:9d ghp_0123456789abcdefghijklmn API_TOKEN=\"s3cr3tvalue\" "
       "--password s3cr3tvalue -DLICENSE_KEY=s3cr3tvalue https://bob:hunter2@git.acme.io/x on "
       "farm03.local."));
+}
+
+TEST(Scrub, TakesOutFoldersHoweverTheyAreSpelt) {
+  for (const char *text :
+       {"/scratch/a/build/../acme/./include", "/scratch//okonkwo/k.cu", "/home/jürgen/acme/k.cu",
+        R"(C:\Users\Jane Okonkwo\acme\k.cu)", "/data/My Project/acme/k.cu", "/dev/shm/okonkwo/k.cu",
+        "/opt/conda/envs/acme/bin/nvcc", "/usr/lib/../../acme/k.cu", "-include/gpfs/okonkwo/p.h",
+        "@/gpfs/okonkwo/r.rsp", R"("x\n/gpfs/okonkwo/y")", "in ‘/gpfs/okonkwo/y’",
+        "2>/gpfs/okonkwo/log", "build7.acme.ca", "b.acme.dev", "WANDB_KEY=s3cr3t0123456789abcdef",
+        "acme.ac.in"})
+    expectNoSecret(Scrubber("").scrub(text));
+}
+
+TEST(Scrub, TakesNoOrdinaryWordForAName) {
+  constexpr const char *code =
+      ".version 8.0 .target sm_80 nvptx64-nvidia-cuda x86_64-unknown-linux-gnu half unroll off "
+      "mint\n"
+      "-DSORT_KEY_TYPE=uint64_t -DMAX_TOKENS=131072 sort_key=compute_key(x)";
+  for (const char *evidence :
+       {"Linux version 5.15.0-91-generic", "Linux Mint 21.3", "Running on NVIDIA A100",
+        "Running on sm_80", "-DLOOP_FACTOR=unroll -DUSE_HOST=OFF", "/home/nvidia/src",
+        "HOST=x86_64-unknown-linux-gnu"})
+    EXPECT_EQ(Scrubber(evidence).scrubCode(code), code) << evidence;
 }
 
 TEST(Scrub, LeavesCodeReleasesAndPublicPlacesAlone) {
@@ -94,6 +118,15 @@ TEST_F(Privacy, OfAnInputMadeFromTheDiagnostic) {
                         " -DTEAM=acme -arch=sm_70 -c /scratch/okonkwo/a.cu -o a.o\n"
                         "nvcc fatal   : Unsupported gpu architecture 'sm_70'\n",
                     {}, "cuda@13.0", "cuda@12.9");
+}
+
+TEST_F(Privacy, ANameThatTheCodeNeedsGivesNoBundle) {
+  write("a.cu", "int speed(cudaDeviceProp p) { return p.clockRate; }\n");
+  write("build.log", "USER=clockrate\nFAILED: a.ptx\nnvcc -ptx a.cu -o a.ptx\n"
+                     "a.cu(1): error: class \"cudaDeviceProp\" has no member \"clockRate\"\n");
+  Ran ran = gpurepro({"build.log", "--toolchain", "cuda@12.9", "--toolchain", "cuda@13.0"});
+  EXPECT_THAT(ran.err, HasSubstr("no longer passes on cuda@12.9"));
+  EXPECT_THAT(globPaths(path("gpurepro-out/*/repro.zip")), ::testing::IsEmpty());
 }
 
 TEST_F(Privacy, OfADump) {

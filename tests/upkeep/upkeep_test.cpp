@@ -30,7 +30,8 @@ TEST_F(Upkeep, DoctorFindsWhatTheTestsRunOn) {
       {"LD_LIBRARY_PATH=" + (gpureproProgram().parent_path() / "../stand-in-drivers").string()});
   EXPECT_EQ(ran.status, 0);
   auto checks = checksOf(ran);
-  for (const char *topic : {"workers", "conda", "cuda", "rocm", "llvm", "nvidia-gpu", "amd-gpu"})
+  for (const char *topic :
+       {"workers", "conda", "g++", "cuda", "rocm", "llvm", "nvidia-gpu", "amd-gpu"})
     EXPECT_THAT(checks[topic], ::testing::StartsWith("ok")) << topic;
   EXPECT_THAT(checks["nvidia-gpu"], HasSubstr("cuda:1 "));
 }
@@ -49,6 +50,12 @@ TEST_F(Upkeep, DoctorNamesTheNextStep) {
   Ran ran = gpurepro({"doctor", "--json", "--offline"}, {ownCache});
   EXPECT_EQ(ran.status, 1);
   EXPECT_THAT(checksOf(ran)["cache"], HasSubstr("XDG_CACHE_HOME"));
+}
+
+TEST_F(Upkeep, AnEmptyCacheVariableIsNotTheCurrentFolder) {
+  EXPECT_EQ(at(line({"cache", "show"}, 0, {"XDG_CACHE_HOME=", "HOME=" + path("home").string()}),
+               "folder"),
+            realPath(path("home/.cache/gpurepro")));
 }
 
 TEST_F(Upkeep, PruningKeepsWholeToolchainsAndTheUsersOwn) {
