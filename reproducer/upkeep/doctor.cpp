@@ -1,5 +1,6 @@
 #include "reproducer/upkeep/doctor.h"
 
+#include "backends/invocation.h"
 #include "backends/launchers/gpu.h"
 #include "backends/process/sandbox.h"
 #include "backends/support/interrupt.h"
@@ -78,23 +79,27 @@ struct FamilyAdvice {
   const char *howToGet;
 };
 
-/// The newest release that has the driver must compile an empty kernel, which takes a host compiler
-/// that it supports, and the C++ library's headers.
+/// The newest whole release must compile an empty kernel, which takes a host compiler that it
+/// supports, and the C++ library's headers. A job may have fetched only the parts that it needed.
 Check checkFamily(Session &session, const FamilyAdvice &advice) {
   Strings names;
   std::optional<Toolchain> newest;
+  Roles needs = needsOf(advice.trial);
+  std::erase_if(
+      needs, [&](Role role) { return !factsOf(role) || factsOf(role)->family != advice.family; });
   for (const Toolchain &toolchain : session.toolchains.installed()) {
     if (!toolchain.version(advice.family))
       continue;
     names.push_back(toolchain.name);
-    if (toolchain.has(advice.trial.role))
+    if (llvm::all_of(needs, [&](Role role) { return toolchain.has(role); }))
       newest = toolchain;
   }
   if (names.empty())
     return limited("none is installed", advice.howToGet);
   std::string found = llvm::join(names, ", ");
   if (!newest)
-    return limited(found + "; none has " + spell(advice.trial.role), advice.howToGet);
+    return limited(found + "; none has all that " + spell(advice.trial.role) + " needs",
+                   advice.howToGet);
   std::string name = advice.trial.args.back();
   Expected<Outcome> outcome =
       replay(session, {{advice.trial}, name, {{name, advice.source}}}, *newest, {Freshness::Fresh});
