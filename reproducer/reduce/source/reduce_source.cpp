@@ -224,7 +224,7 @@ private:
                  [](const Job &) { return true; });
     if (reduction.outOfTime())
       return Error::success();
-    constexpr double mostSeconds = 120;
+    double mostSeconds = std::max(120.0, reduction.session.settings.budget / 5);
     llvm::SaveAndRestore deadline(
         reduction.deadline, std::min(reduction.deadline, reduction.clock.seconds() + mostSeconds));
     SourceReducer inner(reduction, aside, testing);

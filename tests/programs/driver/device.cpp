@@ -45,8 +45,10 @@ bool Gpu::launch(const std::string &function, uint64_t threads,
                  const std::vector<uint64_t> &arguments) {
   if (device == Hang)
     ::pause();
-  if (device == Crash)
+  if (device == Crash) {
+    std::signal(SIGSEGV, SIG_DFL); // Or a sanitizer would take it for a finding.
     std::raise(SIGSEGV);
+  }
   faulted = device == IllegalAddress;
   uint64_t count = arguments[0];
   std::string kinds = parameters(function);
