@@ -45,7 +45,7 @@ private:
   }
   /// Blocks are prepared side by side, which is most of the work, and followed in order.
   void start(std::unique_ptr<Block> block) {
-    constexpr size_t mostAtOnce = 4;
+    constexpr size_t mostAtOnce = 12;
     preparing.push_back(std::async(std::launch::async, prepare, std::move(block)));
     if (preparing.size() == mostAtOnce)
       followOldest();
