@@ -91,8 +91,8 @@ follow_peer() { # NAME GOAL MULTIPLES...
       [ "$peer_tokens" -gt "$goal" ] || state=as-small
       [ "$(calc "$peer_wall >= $multiple * $our_wall && $peer_cpu >= $multiple * $our_cpu")" = 0 ] || break
     done
-    [ $state != finished ] || [ "$peer_tests" -gt 1 ] || { echo "$name rejected its input" >&2 && exit 1; }
     [ $state != finished ] || grep -i -A3 error "$work/peer.log" >&2 || true
+    [ $state != finished ] || [ "$peer_tests" -gt 1 ] || { echo "$name rejected its input" >&2 && exit 1; }
     echo "$name by ${multiple}x: $peer_tokens tokens, $peer_tests tests, $peer_wall s, $peer_cpu s of CPU ($state)"
   done
   stop_peer
