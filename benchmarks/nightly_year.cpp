@@ -4,7 +4,7 @@
 // results back.
 #include "backends/support/progress.h"
 #include "reproducer/nightly/compare.h"
-#include "reproducer/nightly/history.h"
+#include "reproducer/nightly/history_file.h"
 
 #include <ctime>
 #include <random>
@@ -14,16 +14,16 @@ namespace {
 
 constexpr int nightsInAYear = 365, secondsInADay = 86'400;
 
-struct Outbreak {
+struct FakeFailure {
   int night = 0;
   int length = 0;
   size_t firstCell = 0;
   size_t cells = 0;
 };
 
-Results realResults(const Ledger &ledger) {
+Results realResults(const History &history) {
   Results results;
-  for (const auto &[id, record] : ledger.cells) {
+  for (const auto &[id, record] : history.cells) {
     Cell &cell = results.cells.emplace_back(Cell{.id = id,
                                                  .release = record.release,
                                                  .key = record.key,
@@ -31,24 +31,23 @@ Results realResults(const Ledger &ledger) {
                                                  .reason = record.reason,
                                                  .reusable = record.reusable});
     if (record.seen)
-      cell.evidence = ledger.failures.at(record.seen).evidence;
+      cell.evidence = history.failures.at(record.seen).evidence;
   }
   return results;
 }
 
-void disturb(Results &results, int night, const std::vector<Outbreak> &outbreaks) {
-  std::string rebuilt = results.cells.back().id.lane;
+void disturb(Results &results, int night, const std::vector<FakeFailure> &fakes) {
+  std::string rebuilt = results.cells.back().id.toolchain;
   for (Cell &cell : results.cells)
-    if (cell.id.lane == rebuilt)
+    if (cell.id.toolchain == rebuilt)
       cell.key.replace(0, 3, std::to_string(night + 100));
-  for (const Outbreak &outbreak : outbreaks) {
-    if (night >= outbreak.night + outbreak.length)
+  for (const FakeFailure &fake : fakes) {
+    if (night >= fake.night + fake.length)
       continue;
-    std::string output = "ptxas fatal   : Made-up fault " + std::to_string(outbreak.night) + "\n";
-    for (Cell &cell : llvm::MutableArrayRef(results.cells)
-                          .drop_front(outbreak.firstCell)
-                          .take_front(outbreak.cells)) {
-      cell.result = outbreak.cells % 5 ? Result::Fail : Result::Flaky;
+    std::string output = "ptxas fatal   : Made-up fault " + std::to_string(fake.night) + "\n";
+    for (Cell &cell :
+         llvm::MutableArrayRef(results.cells).drop_front(fake.firstCell).take_front(fake.cells)) {
+      cell.result = fake.cells % 5 ? Result::Fail : Result::Flaky;
       cell.evidence = Evidence{{.code = 255}, Stage::Ptxas, output};
     }
   }
@@ -56,32 +55,32 @@ void disturb(Results &results, int night, const std::vector<Outbreak> &outbreaks
 
 Error addYear(const Path &file) {
   FileLock lock = TRY(lockHistory(file));
-  Ledger saved = TRY(loadHistory(file));
+  History saved = TRY(loadHistory(file));
   if (saved.cells.empty())
     return badInput(file.string() + " holds no cells");
   const Results real = realResults(saved);
-  Ledger ledger = saved;
+  History history = saved;
   int64_t time = std::time(nullptr) - (nightsInAYear + 1) * secondsInADay;
-  for (auto &[number, night] : ledger.nights)
+  for (auto &[number, night] : history.nights)
     night.time = time;
   std::mt19937 random(saved.cells.size());
-  std::vector<Outbreak> outbreaks;
+  std::vector<FakeFailure> fakes;
   for (int night = 1; night <= nightsInAYear; ++night) {
     if (random() % 3 == 0)
-      outbreaks.push_back({night, static_cast<int>(1 + random() % 30), random() % real.cells.size(),
-                           1 + random() % 100});
+      fakes.push_back({night, static_cast<int>(1 + random() % 30), random() % real.cells.size(),
+                       1 + random() % 100});
     Results results = real;
     if (night < nightsInAYear)
-      disturb(results, night, outbreaks);
-    compare(ledger, {}, std::move(results), time += secondsInADay);
-    for (auto &[id, failure] : ledger.failures)
-      failure.dossier.attempts = Dossier::maxAttempts;
-    closeReported(ledger);
-    TRY(saveHistory(file, saved, ledger));
-    saved = ledger;
+      disturb(results, night, fakes);
+    compare(history, {}, std::move(results), time += secondsInADay);
+    for (auto &[id, failure] : history.failures)
+      failure.investigation.attempts = Investigation::maxAttempts;
+    closeReported(history);
+    TRY(saveHistory(file, saved, history));
+    saved = history;
   }
   progress::note("added " + counted(nightsInAYear, "night") + " with " +
-                 counted(outbreaks.size(), "made-up failure"));
+                 counted(fakes.size(), "made-up failure"));
   return Error::success();
 }
 

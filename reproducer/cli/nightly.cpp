@@ -27,26 +27,27 @@ std::map<FailureId, size_t> newGroups(const Night &night) {
 }
 
 json::Value groupJson(const FailureRecord &failure, size_t cells) {
-  const Dossier &dossier = failure.dossier;
+  const Investigation &investigation = failure.investigation;
   auto file = [&](const char *name) {
-    return dossier.bundled ? jsonText(dossier.folder + "/" + name) : nullptr;
+    return investigation.bundled ? jsonText(investigation.folder + "/" + name) : nullptr;
   };
-  return json::Object{{"message", jsonText(failure.evidence.message())},
-                      {"cells", cells},
-                      {"case", dossier.folder.empty() ? nullptr : jsonText(dossier.folder)},
-                      {"boundaries", toJson(dossier.boundaries)},
-                      {"issue", file(issueFile)},
-                      {"bundle", file(bundleFile)},
-                      {"trouble", jsonText(dossier.trouble)}};
+  return json::Object{
+      {"message", jsonText(failure.evidence.message())},
+      {"cells", cells},
+      {"case", investigation.folder.empty() ? nullptr : jsonText(investigation.folder)},
+      {"boundaries", toJson(investigation.boundaries)},
+      {"issue", file(issueFile)},
+      {"bundle", file(bundleFile)},
+      {"trouble", jsonText(investigation.trouble)}};
 }
 
-json::Value nightJson(const Night &night, const Ledger &ledger) {
-  const NightRecord &counts = ledger.nights.at(night.number);
+json::Value nightJson(const Night &night, const nightly::History &history) {
+  const NightRecord &counts = history.nights.at(night.number);
   json::Object line{{"night", night.number},
                     {"cells", counts.cells},
                     {"cached", counts.cached},
                     {"skipped", counts.count(Status::Skipped)},
-                    {"lost", toJson(night.losses)}};
+                    {"lost", toJson(night.missing)}};
   for (Status status : {Status::New, Status::Fixed, Status::Known, Status::Flaky}) {
     json::Array cells;
     for (const Finding &finding : night.findings)
@@ -58,31 +59,31 @@ json::Value nightJson(const Night &night, const Ledger &ledger) {
   }
   json::Array groups;
   for (auto [id, cells] : newGroups(night))
-    groups.push_back(groupJson(ledger.failures.at(id), cells));
+    groups.push_back(groupJson(history.failures.at(id), cells));
   line["groups"] = std::move(groups);
   return json::Value(std::move(line));
 }
 
-void printLosses(const std::vector<Loss> &losses) {
-  for (const Loss &loss : losses)
-    printLine(styled(Style::Yellow, "lost " + loss.what) + ": " + printable(loss.why));
+void printMissing(const std::vector<MissingInput> &missing) {
+  for (const MissingInput &input : missing)
+    printLine(styled(Style::Yellow, "lost " + input.what) + ": " + printable(input.why));
 }
 
-void printNight(const Night &night, const Ledger &ledger, const Path &output) {
+void printNight(const Night &night, const nightly::History &history, const Path &output) {
   constexpr size_t mostGroups = 20;
   for (size_t shown = 0; auto [id, cells] : newGroups(night)) {
     if (++shown > mostGroups)
       break;
-    const auto &[evidence, spells, dossier] = ledger.failures.at(id);
+    const auto &[evidence, streaks, investigation] = history.failures.at(id);
     printLine(styled(Style::Red, "new in " + counted(cells, "cell")) + ": " +
               printable(abbreviate(evidence.message(), 300)));
-    if (!dossier.boundaries.empty())
-      printLine("  " + printable(describe(dossier.boundaries.front())));
-    printLine("  " +
-              printable(dossier.bundled ? dossier.folder + "/" + bundleFile : dossier.trouble));
+    if (!investigation.boundaries.empty())
+      printLine("  " + printable(describe(investigation.boundaries.front())));
+    printLine("  " + printable(investigation.bundled ? investigation.folder + "/" + bundleFile
+                                                     : investigation.trouble));
   }
-  printLosses(night.losses);
-  printLine(styled(Style::Bold, tallyLine(ledger.nights.at(night.number))));
+  printMissing(night.missing);
+  printLine(styled(Style::Bold, tallyLine(history.nights.at(night.number))));
   printLine(printable((output / pageFile).string()));
 }
 
@@ -93,13 +94,13 @@ Expected<int> runOneShard(const Common &common, const Request &request, const st
     printJsonLine(json::Object{{"shard", name},
                                {"cells", results.cells.size()},
                                {"cached", cached},
-                               {"lost", toJson(results.losses)}});
+                               {"lost", toJson(results.missing)}});
   } else {
-    printLosses(results.losses);
+    printMissing(results.missing);
     printLine("shard " + name + ": " + counted(results.cells.size(), "cell") + ", " +
               std::to_string(cached) + " unchanged; `--merge` judges them");
   }
-  return results.losses.empty() ? Done : LostToolchain;
+  return results.missing.empty() ? Done : LostToolchain;
 }
 
 Expected<int> runNightly(const Common &common, const Options &options) {
@@ -119,16 +120,16 @@ Expected<int> runNightly(const Common &common, const Options &options) {
   Request request = TRY(makeRequest(options.config, common.settings, options.run));
   if (!options.shard.empty())
     return runOneShard(common, request, options.shard);
-  auto [night, ledger] = TRY(runNight(request, options.merge ? Source::Shards : Source::OwnRuns));
+  auto [night, history] = TRY(runNight(request, options.merge ? Source::Shards : Source::OwnRuns));
   if (common.json)
-    printJsonLine(nightJson(night, ledger));
+    printJsonLine(nightJson(night, history));
   else
-    printNight(night, ledger, request.settings.outputFolder);
-  return !newGroups(night).empty() ? NotDone : night.losses.empty() ? Done : LostToolchain;
+    printNight(night, history, request.settings.outputFolder);
+  return !newGroups(night).empty() ? NotDone : night.missing.empty() ? Done : LostToolchain;
 }
 
-/// Exit 1 means a new failure, so our own trouble, such as a full disk, must not give it.
-Expected<int> keepOneForNewFailures(Expected<int> status) {
+/// Exit 1 means a new failure, so gpurepro's own errors, such as a full disk, exit 2.
+Expected<int> reserveExitOne(Expected<int> status) {
   if (status)
     return status;
   Problem problem = toProblem(status.takeError());
@@ -141,17 +142,16 @@ Expected<int> keepOneForNewFailures(Expected<int> status) {
 
 std::vector<Subcommand> nightlySubcommands() {
   auto options = std::make_shared<Options>();
-  return {{"nightly",
-           "Run kernels and saved cases across toolchains, and report what changed",
-           "gpurepro nightly nightly.toml -o report",
-           {{"[CONFIG]", &options->config, "The TOML configuration"},
-            {"--init", &options->init, "Write a configuration to start from [nightly.toml]"},
-            {"--shard I/N", &options->shard, "Run part I/N of the matrix, for a later --merge"},
-            {"--merge", &options->merge, "Judge the shards' results as one night"},
-            {"--run ID", &options->run, "A name that one night's shards and merge share"}},
-           [options](const Common &common) {
-             return keepOneForNewFailures(runNightly(common, *options));
-           }}};
+  return {
+      {"nightly",
+       "Run kernels and saved cases across toolchains, and report what changed",
+       "gpurepro nightly nightly.toml -o report",
+       {{"[CONFIG]", &options->config, "The TOML configuration"},
+        {"--init", &options->init, "Write a configuration to start from [nightly.toml]"},
+        {"--shard I/N", &options->shard, "Run part I/N of the matrix, for a later --merge"},
+        {"--merge", &options->merge, "Judge the shards' results as one night"},
+        {"--run ID", &options->run, "A name that one night's shards and merge share"}},
+       [options](const Common &common) { return reserveExitOne(runNightly(common, *options)); }}};
 }
 
 } // namespace gpurepro::cli

@@ -1,6 +1,6 @@
 #include "reproducer/nightly/compare.h"
 
-#include "reproducer/nightly/lanes.h"
+#include "reproducer/nightly/toolchains.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -8,14 +8,14 @@
 namespace gpurepro::nightly {
 namespace {
 
-/// Where a toolchain stands among its kin: those with the same families.
-struct Age {
+/// Orders toolchains by release. Only toolchains of the same families are comparable.
+struct ReleaseOrder {
   std::vector<Family> families;
   std::vector<llvm::VersionTuple> versions;
-  /// A folder is a later build than the release whose number it bears.
+  /// A folder sorts after the release with the same version number.
   bool isFolder = false;
 
-  Age(StringRef lane, StringRef release) : isFolder(!isReleaseName(lane)) {
+  ReleaseOrder(StringRef toolchain, StringRef release) : isFolder(!isReleaseName(toolchain)) {
     for (const std::string &name : splitList(release, '+'))
       if (std::optional<Release> parsed = Release::parse(name)) {
         families.push_back(parsed->family);
@@ -23,24 +23,25 @@ struct Age {
       }
   }
 
-  bool operator<(const Age &other) const {
+  bool operator<(const ReleaseOrder &other) const {
     return std::tie(families, versions, isFolder) <
            std::tie(other.families, other.versions, other.isFolder);
   }
 };
 
-/// Finds failures by Signature without comparing each with all.
+/// Looks up failures by Signature, bucketed by message.
 class FailureIndex {
 public:
-  explicit FailureIndex(Ledger &ledger) : ledger(ledger) {
-    for (const auto &[id, failure] : ledger.failures)
+  explicit FailureIndex(History &history) : history(history) {
+    for (const auto &[id, failure] : history.failures)
       enter(id, failure.evidence.signature());
   }
 
-  /// Adds a failure that is not there. One bare crash can match several, so `likely` goes first.
+  /// Returns the matching failure, adding one if there is none. `previous` is the cell's own last
+  /// failure. It is tried first, because a bare crash can match several records.
   FailureId find(const Evidence &evidence, FailureId likely) {
-    if (likely && ledger.failures.at(likely).evidence.output == evidence.output &&
-        ledger.failures.at(likely).evidence.status == evidence.status && !evidence.logged)
+    if (likely && history.failures.at(likely).evidence.output == evidence.output &&
+        history.failures.at(likely).evidence.status == evidence.status && !evidence.logged)
       return likely;
     Signature signature = evidence.signature();
     if (likely && sameFailure(signatures.at(likely), signature))
@@ -48,8 +49,8 @@ public:
     for (FailureId id : buckets[bucketOf(signature)])
       if (sameFailure(signatures.at(id), signature))
         return id;
-    FailureId id = ledger.failures.empty() ? 1 : ledger.failures.rbegin()->first + 1;
-    ledger.failures[id] = {evidence};
+    FailureId id = history.failures.empty() ? 1 : history.failures.rbegin()->first + 1;
+    history.failures[id] = {evidence};
     enter(id, signature);
     return id;
   }
@@ -64,54 +65,54 @@ private:
     buckets[bucketOf(signature)].push_back(id);
   }
 
-  Ledger &ledger;
+  History &history;
   std::map<FailureId, Signature> signatures;
   llvm::StringMap<std::vector<FailureId>> buckets;
 };
 
 class Comparison {
 public:
-  Comparison(Ledger &ledger, const Config &config)
-      : ledger(ledger), config(config), failures(ledger),
-        tonight(ledger.nights.empty() ? 1 : ledger.nights.rbegin()->first + 1) {
-    for (const auto &[id, record] : ledger.cells) {
-      if (record.standing != Standing::Unknown)
-        earlierLanes.insert(id.lane);
+  Comparison(History &history, const Config &config)
+      : history(history), config(config), failures(history),
+        tonight(history.nights.empty() ? 1 : history.nights.rbegin()->first + 1) {
+    for (const auto &[id, record] : history.cells) {
+      if (record.lastResult != LastResult::Unknown)
+        earlierToolchains.insert(id.toolchain);
       byKey.try_emplace(record.key, record);
       openFailures.insert(record.failure);
     }
-    isBaseline = earlierLanes.empty() &&
-                 (config.logs.empty() || llvm::all_of(ledger.nights, [](const auto &night) {
-                    return night.second.losses > 0;
+    isBaseline = earlierToolchains.empty() &&
+                 (config.logs.empty() || llvm::all_of(history.nights, [](const auto &night) {
+                    return night.second.missing > 0;
                   }));
   }
 
   Night run(Results results, int64_t time) {
-    Night night = {tonight, {}, std::move(results.losses)};
-    for (Cell &cell : inOrderOfAge(std::move(results.cells)))
+    Night night = {tonight, {}, std::move(results.missing)};
+    for (Cell &cell : sortedByRelease(std::move(results.cells)))
       night.findings.push_back(enter(std::move(cell)));
     markAbsent(night);
-    addLostLanes(night);
-    llvm::sort(night.losses);
-    night.losses.erase(llvm::unique(night.losses), night.losses.end());
+    addLostToolchains(night);
+    llvm::sort(night.missing);
+    night.missing.erase(llvm::unique(night.missing), night.missing.end());
     tally(night, time);
     return night;
   }
 
 private:
-  const Age &ageOf(const std::string &lane, const std::string &release) {
-    return ages.try_emplace(lane + "\n" + release, lane, release).first->second;
+  const ReleaseOrder &orderOf(const std::string &toolchain, const std::string &release) {
+    return orders.try_emplace(toolchain + "\n" + release, toolchain, release).first->second;
   }
 
-  /// A predecessor is entered before the toolchain that is compared with it.
-  std::vector<Cell> inOrderOfAge(std::vector<Cell> cells) {
-    std::vector<std::pair<const Age *, Cell *>> order;
+  /// Oldest release first, so that a cell's predecessor is recorded before the cell is judged.
+  std::vector<Cell> sortedByRelease(std::vector<Cell> cells) {
+    std::vector<std::pair<const ReleaseOrder *, Cell *>> order;
     order.reserve(cells.size());
     for (Cell &cell : cells)
-      order.emplace_back(&ageOf(cell.id.lane, cell.release), &cell);
+      order.emplace_back(&orderOf(cell.id.toolchain, cell.release), &cell);
     std::ranges::sort(order, {}, [](const auto &entry) {
       const CellId &id = entry.second->id;
-      return std::tie(*entry.first, id.lane, id.arch, id.name);
+      return std::tie(*entry.first, id.toolchain, id.arch, id.name);
     });
     std::vector<Cell> sorted;
     sorted.reserve(cells.size());
@@ -120,28 +121,29 @@ private:
     return sorted;
   }
 
-  /// The same row and architecture on the newest other toolchain that is no newer, and could tell.
+  /// The same input and architecture on the newest toolchain that is no newer than the cell's and
+  /// has a conclusive result.
   const CellRecord *predecessorOf(const Cell &cell) {
-    const Age &own = ageOf(cell.id.lane, cell.release);
-    const Age *newest = nullptr;
+    const ReleaseOrder &own = orderOf(cell.id.toolchain, cell.release);
+    const ReleaseOrder *newest = nullptr;
     const CellRecord *found = nullptr;
-    for (auto other = ledger.cells.lower_bound({cell.id.name, cell.id.arch, ""});
-         other != ledger.cells.end() && other->first.name == cell.id.name &&
+    for (auto other = history.cells.lower_bound({cell.id.name, cell.id.arch, ""});
+         other != history.cells.end() && other->first.name == cell.id.name &&
          other->first.arch == cell.id.arch;
          ++other) {
-      const Age &age = ageOf(other->first.lane, other->second.release);
-      if (other->second.standing == Standing::Unknown || age.families != own.families ||
-          own < age || (newest && age < *newest))
+      const ReleaseOrder &order = orderOf(other->first.toolchain, other->second.release);
+      if (other->second.lastResult == LastResult::Unknown || order.families != own.families ||
+          own < order || (newest && order < *newest))
         continue;
-      newest = &age;
+      newest = &order;
       found = &other->second;
     }
     return found;
   }
 
-  /// A toolchain under a new name is still the toolchain that the history knows by its contents.
+  /// A renamed toolchain keeps its records, because keys depend on contents and not on names.
   CellRecord &recordOf(const Cell &cell) {
-    auto [entry, isFirst] = ledger.cells.try_emplace(cell.id, CellRecord{.firstNight = tonight});
+    auto [entry, isFirst] = history.cells.try_emplace(cell.id, CellRecord{.firstNight = tonight});
     if (auto twin = byKey.find(cell.key); isFirst && !cell.key.empty() && twin != byKey.end())
       entry->second = twin->second;
     return entry->second;
@@ -150,30 +152,32 @@ private:
   Status enterFailure(Finding &finding, CellRecord &record) {
     const Cell &cell = finding.cell;
     bool isNew = record.awaitsReport || record.failure != finding.failure;
-    if (cell.work == Work::Log) {
+    if (cell.kind == CellKind::Log) {
       isNew &= !isBaseline;
-    } else if (record.standing == Standing::Unknown) {
+    } else if (record.lastResult == LastResult::Unknown) {
       const CellRecord *before = predecessorOf(cell);
-      bool passed = before && before->standing == Standing::Passing;
+      bool passed = before && before->lastResult == LastResult::Passing;
       if (cell.result == Result::Refused && !passed &&
           (!before || before->failure == 0 || before->result != Result::Refused))
         return Status::Skipped;
-      // A night that lost a shard leaves a toolchain new to only some rows.
+      // The toolchain may be new to this row only, if the row's shard was missing when the
+      // toolchain was added.
       isNew = passed && !isBaseline &&
-              (!earlierLanes.contains(cell.id.lane) || before->firstNight < tonight);
+              (!earlierToolchains.contains(cell.id.toolchain) || before->firstNight < tonight);
       if (passed)
         record.lastGoodRelease = before->release;
     }
-    FailureRecord &failure = ledger.failures.at(finding.failure);
-    // What another cell could not reproduce, this one may.
-    if (isNew && !record.awaitsReport && !failure.dossier.bundled)
-      failure.dossier.attempts = 0;
-    // A failure that comes back is another regression, with its own bisection.
+    FailureRecord &failure = history.failures.at(finding.failure);
+    // Retry a failed investigation: this cell may reproduce what the earlier one did not.
+    if (isNew && !record.awaitsReport && !failure.investigation.bundled)
+      failure.investigation.attempts = 0;
+    // A failure that returns after a fix is another regression, so it is bisected again.
     if (openFailures.insert(finding.failure).second) {
       failure.evidence = *cell.evidence;
-      failure.dossier = {.folder = failure.dossier.folder, .seal = failure.dossier.seal};
+      failure.investigation = {.folder = failure.investigation.folder,
+                               .folderDigest = failure.investigation.folderDigest};
     }
-    record.standing = Standing::Failing;
+    record.lastResult = LastResult::Failing;
     record.failure = finding.failure;
     record.awaitsReport = isNew;
     finding.goodRelease = record.lastGoodRelease;
@@ -182,7 +186,7 @@ private:
 
   static Status enterPass(Finding &finding, CellRecord &record) {
     finding.failure = std::exchange(record.failure, 0);
-    record.standing = Standing::Passing;
+    record.lastResult = LastResult::Passing;
     record.awaitsReport = false;
     record.lastGoodRelease = finding.cell.release;
     return finding.failure ? Status::Fixed : Status::Pass;
@@ -204,7 +208,7 @@ private:
     else if (cell.result == Result::Flaky)
       finding.status = Status::Flaky;
     else if (cell.result == Result::Unavailable)
-      finding.status = record.standing == Standing::Unknown ? Status::Skipped : Status::Lost;
+      finding.status = record.lastResult == LastResult::Unknown ? Status::Skipped : Status::Lost;
     else
       finding.status = enterFailure(finding, record);
     if (finding.status == Status::Skipped)
@@ -215,58 +219,61 @@ private:
     return finding;
   }
 
-  /// No entry of the configuration names a range's release or a GPU that was simply found, so only
-  /// the history can tell that one has gone.
+  /// Marks the cells that did not run tonight. The configuration names neither a range's releases
+  /// nor an auto-detected GPU, so only the history shows when one disappears.
   void markAbsent(Night &night) {
-    std::set<std::string> lanes, releases;
+    std::set<std::string> toolchains, releases;
     bool launched = false;
     for (const Finding &finding : night.findings) {
-      lanes.insert(finding.cell.id.lane);
+      toolchains.insert(finding.cell.id.toolchain);
       releases.insert(finding.cell.release);
-      launched |= finding.cell.work == Work::Launch;
+      launched |= finding.cell.kind == CellKind::Launch;
     }
-    bool explained = !night.losses.empty();
-    bool logsLost = llvm::any_of(night.losses, [](Loss &loss) { return loss.what == logLane; });
-    std::set<std::string> absentLanes;
-    for (auto entry = ledger.cells.begin(); entry != ledger.cells.end();) {
+    bool explained = !night.missing.empty();
+    bool logsLost =
+        llvm::any_of(night.missing, [](MissingInput &input) { return input.what == logToolchain; });
+    std::set<std::string> absentToolchains;
+    for (auto entry = history.cells.begin(); entry != history.cells.end();) {
       auto &[id, record] = *entry;
       bool absent = !present.contains(&record);
       if (absent && record.absentSince == 0) {
         record.absentSince = tonight;
-        if (id.lane == record.release && !releases.contains(record.release))
-          absentLanes.insert(id.lane);
+        if (id.toolchain == record.release && !releases.contains(record.release))
+          absentToolchains.insert(id.toolchain);
         if (id.arch.starts_with(launchPrefix) && !launched && !explained && config.gpu == anyGpu &&
-            !config.kernels.empty() && lanes.contains(id.lane))
-          night.losses.push_back({"GPU", "the GPU that the last run used is gone"});
+            !config.kernels.empty() && toolchains.contains(id.toolchain))
+          night.missing.push_back({"GPU", "the GPU that the last run used is gone"});
       }
-      // A build may not have got as far, so this is no fix; but if it shows again, that is news.
-      entry = absent && id.lane == logLane && !logsLost ? ledger.cells.erase(entry) : ++entry;
+      // Forget a logged failure that is absent, so that it is new if it returns. It is not called
+      // fixed, because the build may have stopped earlier.
+      entry = absent && id.toolchain == logToolchain && !logsLost ? history.cells.erase(entry)
+                                                                  : ++entry;
     }
     for (const std::string &entry : config.toolchains)
-      for (const std::string &lane : absentLanes)
+      for (const std::string &toolchain : absentToolchains)
         if (std::optional<ReleaseRange> range = ReleaseRange::parse(entry);
-            range && range->holds(lane) && !explained)
-          night.losses.push_back({lane, "this release of " + entry + " is gone"});
+            range && range->holds(toolchain) && !explained)
+          night.missing.push_back({toolchain, "this release of " + entry + " is gone"});
   }
 
-  /// A toolchain that has lost a program, or has none that any of its cells takes.
-  static void addLostLanes(Night &night) {
+  /// Reports each toolchain that has lost a program, or that could run none of its cells.
+  static void addLostToolchains(Night &night) {
     std::set<std::string> working, reported;
     for (const Finding &finding : night.findings)
       if (finding.cell.result != Result::Unavailable)
-        working.insert(finding.cell.id.lane);
+        working.insert(finding.cell.id.toolchain);
     for (Finding &finding : night.findings) {
       const Cell &cell = finding.cell;
-      if (!working.contains(cell.id.lane))
+      if (!working.contains(cell.id.toolchain))
         finding.status = Status::Lost;
-      if (finding.status == Status::Lost && reported.insert(cell.id.lane).second)
-        night.losses.push_back({cell.label, cell.reason});
+      if (finding.status == Status::Lost && reported.insert(cell.id.toolchain).second)
+        night.missing.push_back({cell.label, cell.reason});
     }
   }
 
   void tally(const Night &night, int64_t time) {
-    NightRecord &record = ledger.nights[tonight] = {time, night.findings.size()};
-    record.losses = night.losses.size();
+    NightRecord &record = history.nights[tonight] = {time, night.findings.size()};
+    record.missing = night.missing.size();
     std::map<FailureId, uint64_t> sightings;
     for (const Finding &finding : night.findings) {
       ++record.counts[static_cast<size_t>(finding.status)];
@@ -275,37 +282,37 @@ private:
         ++sightings[finding.failure];
     }
     for (auto [id, cells] : sightings) {
-      std::vector<Spell> &spells = ledger.failures.at(id).spells;
-      if (spells.empty() || spells.back().last != tonight - 1 || spells.back().cells != cells)
-        spells.push_back({tonight, tonight, cells});
-      spells.back().last = tonight;
+      std::vector<Streak> &streaks = history.failures.at(id).streaks;
+      if (streaks.empty() || streaks.back().last != tonight - 1 || streaks.back().cells != cells)
+        streaks.push_back({tonight, tonight, cells});
+      streaks.back().last = tonight;
     }
   }
 
-  Ledger &ledger;
+  History &history;
   const Config &config;
   FailureIndex failures;
   const NightNumber tonight;
-  /// True until a night has told something.
+  /// True until some night has had a conclusive result.
   bool isBaseline = false;
-  std::set<std::string> earlierLanes;
+  std::set<std::string> earlierToolchains;
   llvm::StringMap<CellRecord> byKey;
-  /// Those that are some cell's last conclusive result.
+  /// The failures that are some cell's last conclusive result.
   std::set<FailureId> openFailures;
   std::set<const CellRecord *> present;
-  llvm::StringMap<Age> ages;
+  llvm::StringMap<ReleaseOrder> orders;
 };
 
 } // namespace
 
-Night compare(Ledger &ledger, const Config &config, Results results, int64_t time) {
-  return Comparison(ledger, config).run(std::move(results), time);
+Night compare(History &history, const Config &config, Results results, int64_t time) {
+  return Comparison(history, config).run(std::move(results), time);
 }
 
-void closeReported(Ledger &ledger) {
-  for (auto &[id, record] : ledger.cells)
+void closeReported(History &history) {
+  for (auto &[id, record] : history.cells)
     if (record.awaitsReport && !record.absentSince &&
-        ledger.failures.at(record.failure).dossier.isClosed())
+        history.failures.at(record.failure).investigation.isClosed())
       record.awaitsReport = false;
 }
 

@@ -1,7 +1,7 @@
 #include "reproducer/nightly/config.h"
 
 #include "kernels/catalog/catalog.h"
-#include "reproducer/nightly/lanes.h"
+#include "reproducer/nightly/toolchains.h"
 #include "reproducer/run/device.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -140,7 +140,7 @@ private:
 
   const Path &file;
   Config config;
-  /// Of the key or list item being read.
+  /// The position of the key or list item being read.
   toml::source_region place;
 };
 

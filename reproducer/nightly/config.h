@@ -20,18 +20,18 @@ struct Config {
   Strings cases;
   Strings logs;
   std::string gpu = anyGpu;
-  /// Seconds for taking the night's new failures to their bundles.
+  /// Seconds to bisect, reduce and bundle the night's new failures.
   double budget = 3600;
   int64_t keepNights = 400;
 
-  /// `written`, which may start with `~/`, as an absolute path. Links stay as they are.
+  /// Makes a configured path absolute. Expands `~/` and does not resolve links.
   Path locate(StringRef written) const;
 };
 
-/// `BadInput` for what cannot be a `Config::gpu`.
+/// Returns `BadInput` if `name` is not a valid `Config::gpu`.
 Error checkGpu(const std::string &name);
 
-/// A mistake is `BadInput`, with its line and the fix.
+/// A mistake in the file is `BadInput`, with the line number and the fix.
 Expected<Config> readConfig(const Path &file);
 
 /// Refuses to replace a file.

@@ -1,4 +1,4 @@
-// SQLite, with failures as values.
+// A thin SQLite wrapper that returns errors as values.
 #pragma once
 
 #include "backends/support/files.h"
@@ -33,7 +33,7 @@ public:
             llvm::function_ref<Error(Row)> visit = {});
   /// The first column of a statement's one row.
   Expected<int64_t> number(const char *sql);
-  /// All of `body`'s changes or none. `begin` is the statement that starts it.
+  /// Commits if `body` succeeds, and rolls back otherwise. `begin` is the opening statement.
   Error transaction(const char *begin, llvm::function_ref<Error()> body);
 
 private:

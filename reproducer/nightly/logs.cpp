@@ -14,10 +14,10 @@ Cell cellOf(const Failure &failure, const Path &log) {
       spell(signature.kind) + signature.pass + comparableMessage(signature.message);
   std::string name = (subject.empty() ? spell(failure.tool) : abbreviate(subject, 200)) + "#" +
                      digest(identity).substr(0, 6);
-  return {.id = {name, llvm::join(failure.archs, ","), logLane},
-          .work = Work::Log,
+  return {.id = {name, llvm::join(failure.archs, ","), logToolchain},
+          .kind = CellKind::Log,
           .label = log.filename(),
-          .place = log,
+          .location = log,
           .result = Result::Fail,
           .evidence = Evidence{.output = abbreviate(failure.output, 16 << 10),
                                .logged = signature,
@@ -47,9 +47,9 @@ Error addLogFailures(const Config &config, Results &results) {
              std::filesystem::is_empty(log, gone);
     });
     if (isMissing(config, entry))
-      results.losses.push_back({logLane, "there is nothing at " + entry});
+      results.missing.push_back({logToolchain, "there is nothing at " + entry});
     for (const Path &log : logs)
-      TRY(surviveAsLoss(addFailuresOf(log, cells), logLane, results.losses));
+      TRY(recordAsMissing(addFailuresOf(log, cells), logToolchain, results.missing));
   }
   llvm::append_range(results.cells, llvm::make_second_range(cells));
   return Error::success();

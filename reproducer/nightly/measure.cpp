@@ -9,8 +9,8 @@
 #include "reproducer/generator/catalog_jobs.h"
 #include "reproducer/generator/kernel_compiler.h"
 #include "reproducer/generator/worker_stage.h"
-#include "reproducer/nightly/lanes.h"
-#include "reproducer/nightly/settle.h"
+#include "reproducer/nightly/confirm.h"
+#include "reproducer/nightly/toolchains.h"
 #include "reproducer/replay/series.h"
 #include "reproducer/run/launch.h"
 
@@ -25,7 +25,8 @@ using kernels::Kernel;
 
 std::string shortDigest(StringRef text) { return digest(text).substr(0, 16); }
 
-/// gpurepro holds the catalog and runs stages itself, so another build of it is another input.
+/// A digest of gpurepro itself. It contains the catalog and runs some stages, so a new build
+/// invalidates earlier results.
 std::string ownContent() {
   std::string digests;
   for (const Path &program : {ownProgram(), helperProgram("gpurepro-worker")})
@@ -34,7 +35,7 @@ std::string ownContent() {
   return digests;
 }
 
-/// The first of `needs` that the toolchain lacks, in words.
+/// Names the first program in `needs` that the toolchain lacks, or returns "".
 std::string lacking(const Toolchain &toolchain, const Roles &needs) {
   for (Role role : needs)
     if (!toolchain.has(role))
@@ -49,21 +50,22 @@ struct KernelRow {
 
 /// The kernels of one architecture on one toolchain.
 struct Column {
-  const Lane &lane;
+  const TrackedToolchain &tracked;
   Architecture arch;
-  Work work = Work::Compile;
+  CellKind kind = CellKind::Compile;
 
   Job jobFor(const std::vector<Kernel> &group) const {
-    return work == Work::Launch ? launchJob(kernels::mlirSource(group), arch.platform, 0)
-                                : catalogJob(group, {arch.name}, lane.toolchain.releases[0].family);
+    return kind == CellKind::Launch
+               ? launchJob(kernels::mlirSource(group), arch.platform, 0)
+               : catalogJob(group, {arch.name}, tracked.toolchain.releases[0].family);
   }
 };
 
 class Measurer {
 public:
-  Measurer(Session &session, const Config &config, const Rows &rows, const Ledger &ledger,
+  Measurer(Session &session, const Config &config, const Rows &rows, const History &history,
            Shard shard)
-      : session(session), config(config), rows(rows), ledger(ledger) {
+      : session(session), config(config), rows(rows), history(history) {
     size_t row = 0;
     for (const Kernel &kernel : rows.kernels)
       if (shard.takes(row++))
@@ -71,36 +73,38 @@ public:
     for (const auto &[name, subject] : rows.cases)
       if (shard.takes(row++))
         caseNames.push_back(name);
-    for (const auto &[id, record] : ledger.cells)
+    for (const auto &[id, record] : history.cells)
       if (record.reusable && session.settings.useCache)
         reusable[record.key] = &record;
   }
 
   Expected<Results> run() {
-    Results all = {.losses = rows.losses};
+    Results all = {.missing = rows.missing};
     std::vector<Architecture> archs;
     for (const std::string &name : config.archs)
       archs.push_back(TRY(Architecture::parse(name)));
-    std::vector<Lane> lanes = TRY(resolveLanes(session, config, allNeeds(archs), all.losses));
+    std::vector<TrackedToolchain> toolchains =
+        TRY(resolveToolchains(session, config, allNeeds(archs), all.missing));
     std::optional<Architecture> gpu;
-    TRY(surviveAsLoss(findGpuArch(archs, gpu), "GPU " + config.gpu, all.losses));
-    for (const Lane &lane : lanes) {
+    TRY(recordAsMissing(findGpuArch(archs, gpu), "GPU " + config.gpu, all.missing));
+    for (const TrackedToolchain &tracked : toolchains) {
       for (const Architecture &arch : archs)
-        planColumn({lane, arch});
+        planColumn({tracked, arch});
       // A launch needs machine code, which LLVM alone cannot make for NVIDIA.
-      if (gpu && lacking(lane.toolchain, kernelNeeds(gpu->platform, "")).empty())
-        planColumn({lane, *gpu, Work::Launch});
+      if (gpu && lacking(tracked.toolchain, kernelNeeds(gpu->platform, "")).empty())
+        planColumn({tracked, *gpu, CellKind::Launch});
       for (const std::string &name : caseNames)
-        tasks.push_back({lane.label, [&](Results &into) { return runCase(lane, name, into); }});
+        tasks.push_back(
+            {tracked.label, [&](Results &into) { return runCase(tracked, name, into); }});
     }
     std::vector<Results> parts(tasks.size());
     TRY(forEachIndex(tasks.size(), session.settings.jobs, [&](size_t index) {
-      return surviveAsLoss(tasks[index].run(parts[index]), tasks[index].toolchain,
-                           parts[index].losses);
+      return recordAsMissing(tasks[index].run(parts[index]), tasks[index].toolchain,
+                             parts[index].missing);
     }));
     for (Results &part : parts) {
       std::ranges::move(part.cells, std::back_inserter(all.cells));
-      llvm::append_range(all.losses, part.losses);
+      llvm::append_range(all.missing, part.missing);
     }
     return all;
   }
@@ -124,7 +128,7 @@ private:
     return needs;
   }
 
-  /// Finding none is an error only where the configuration names one.
+  /// Having no GPU is an error only if the configuration names one.
   Error findGpuArch(const std::vector<Architecture> &archs, std::optional<Architecture> &found) {
     if (!session.settings.device || (config.gpu == anyGpu && rows.kernels.empty()))
       return Error::success();
@@ -140,22 +144,22 @@ private:
   }
 
   void planColumn(const Column &column) {
-    if (!kernelRows.empty() && llvm::all_of(column.lane.toolchain.releases, [&](Release release) {
-          return compilesFor(release.family, column.arch);
-        }))
-      tasks.push_back(
-          {column.lane.label, [this, column](Results &into) { return runColumn(column, into); }});
+    if (!kernelRows.empty() &&
+        llvm::all_of(column.tracked.toolchain.releases,
+                     [&](Release release) { return compilesFor(release.family, column.arch); }))
+      tasks.push_back({column.tracked.label,
+                       [this, column](Results &into) { return runColumn(column, into); }});
   }
 
-  /// A cell of this toolchain, with no row yet.
-  Cell blankCell(const Lane &lane, const Toolchain &toolchain, Roles used) const {
+  /// A cell with only its toolchain's fields filled in.
+  Cell blankCell(const TrackedToolchain &tracked, const Toolchain &toolchain, Roles used) const {
     used.insert(optionalKernelTools.begin(), optionalKernelTools.end());
     std::string release = releaseName(toolchain);
     const Settings &settings = session.settings;
-    return {.id = {.lane = lane.name},
-            .label = isReleaseName(lane.name) ? toolchain.name : lane.label,
+    return {.id = {.toolchain = tracked.name},
+            .label = isReleaseName(tracked.name) ? toolchain.name : tracked.label,
             .release = release,
-            .place = toolchain.name,
+            .location = toolchain.name,
             .content = shortDigest(own + release + fingerprint(toolchain, used) +
                                    printJson(toJson(settings.timeout)) +
                                    printJson(toJson(settings.memoryMebibytes)))};
@@ -167,7 +171,7 @@ private:
       cell.result = record->result;
       cell.reason = record->reason;
       if (record->seen)
-        cell.evidence = ledger.failures.at(record->seen).evidence;
+        cell.evidence = history.failures.at(record->seen).evidence;
       return cell.reusable = cell.reused = true;
     }
     cell.reason = lacking(toolchain, needs);
@@ -175,20 +179,21 @@ private:
   }
 
   Expectation expectationOf(const Cell &cell) const {
-    auto found = ledger.cells.find(cell.id);
-    if (found == ledger.cells.end())
+    auto found = history.cells.find(cell.id);
+    if (found == history.cells.end())
       return {};
     const CellRecord &record = found->second;
     Expectation expected = {.wasFlaky = record.result == Result::Flaky,
                             .sameKey = record.key == cell.key};
     if (record.failure)
-      expected.failing = ledger.failures.at(record.failure).evidence.signature();
+      expected.failing = history.failures.at(record.failure).evidence.signature();
     return expected;
   }
 
-  /// An unknown architecture fails every kernel alike, which one of them is enough to show.
+  /// Runs each kernel once. If the first kernel shows that the architecture is unknown, the rest
+  /// share its outcome without running.
   Expected<std::vector<Outcome>> firstRuns(const Column &column, const std::vector<Kernel> &stale) {
-    const Toolchain &toolchain = column.lane.toolchain;
+    const Toolchain &toolchain = column.tracked.toolchain;
     Outcome probe = TRY(replay(session, column.jobFor({stale.front()}), toolchain));
     if (stale.size() == 1 || refusesArchitecture(probe))
       return std::vector(stale.size(), probe);
@@ -200,12 +205,12 @@ private:
   }
 
   Error runColumn(const Column &column, Results &into) {
-    const Toolchain &toolchain = column.lane.toolchain;
+    const Toolchain &toolchain = column.tracked.toolchain;
     Roles plain = needsOf(column.jobFor({})), withLibrary = plain;
     withLibrary.insert(libraryRole(column.arch.platform));
-    Cell blank = blankCell(column.lane, toolchain, withLibrary);
-    blank.work = column.work;
-    blank.id.arch = (column.work == Work::Launch ? launchPrefix : "") + column.arch.name;
+    Cell blank = blankCell(column.tracked, toolchain, withLibrary);
+    blank.kind = column.kind;
+    blank.id.arch = (column.kind == CellKind::Launch ? launchPrefix : "") + column.arch.name;
     std::vector<Cell> cells(kernelRows.size(), blank);
     std::vector<Kernel> stale;
     std::vector<Cell *> staleCells;
@@ -222,10 +227,10 @@ private:
       std::vector<Outcome> outcomes = TRY(firstRuns(column, stale));
       TRY(forEachIndex(stale.size(), session.settings.jobs, [&](size_t index) -> Error {
         Cell &cell = *staleCells[index];
-        TRY(settle(cell, outcomes[index], expectationOf(cell), [&] {
+        TRY(confirmResult(cell, outcomes[index], expectationOf(cell), [&] {
           return replay(session, column.jobFor({stale[index]}), toolchain, {Freshness::Fresh});
         }));
-        cell.reusable &= column.work != Work::Launch;
+        cell.reusable &= column.kind != CellKind::Launch;
         return Error::success();
       }));
     }
@@ -233,33 +238,36 @@ private:
     return Error::success();
   }
 
-  /// The lane's toolchain, paired with what else the job takes. Empty where it has no part in it.
-  std::string nameForCase(const Lane &lane, const Case &subject, const Roles &needs) {
-    const Toolchain &toolchain = lane.toolchain;
+  /// The tracked toolchain's name, paired with any other toolchain that the case needs. Returns ""
+  /// if the case does not use this toolchain.
+  std::string nameForCase(const TrackedToolchain &tracked, const Case &subject,
+                          const Roles &needs) {
+    const Toolchain &toolchain = tracked.toolchain;
     for (const Release &release : toolchain.releases)
       if (completeName(session, release.name(), needs, {}).empty())
         return "";
     std::string release = releaseName(toolchain);
     std::string name = completeName(session, release, needs, subject.failure.toolchains);
     size_t at = name.find(release);
-    // A ROCm with the same LLVM release is named alone, but it is the lane's LLVM that is tested.
+    // completeName omits LLVM when ROCm has the same release. Add it back: it is the one under
+    // test.
     return at == std::string::npos ? name + "+" + toolchain.name
                                    : name.replace(at, release.size(), toolchain.name);
   }
 
-  Error runCase(const Lane &lane, const std::string &name, Results &into) {
+  Error runCase(const TrackedToolchain &tracked, const std::string &name, Results &into) {
     const Case &subject = rows.cases.at(name);
     const Job &job = *subject.job;
     Roles needs = needsOf(job);
-    std::string paired = nameForCase(lane, subject, needs), why;
-    // A saved case may be a stranger's, so its code runs only on a GPU that was named for it.
+    std::string paired = nameForCase(tracked, subject, needs), why;
+    // A saved case may be untrusted, so its code runs only on an explicitly named GPU.
     if (paired.empty() || (runsCode(job) && (config.gpu == anyGpu || config.gpu == noGpu)))
       return Error::success();
     Toolchain toolchain =
-        TRY(obtainIfAvailable(session, paired, needs, why)).value_or(lane.toolchain);
-    Cell cell = blankCell(lane, toolchain, needs);
-    cell.work = Work::Case;
-    cell.id = {name, llvm::join(subject.failure.archs, ","), lane.name};
+        TRY(obtainIfAvailable(session, paired, needs, why)).value_or(tracked.toolchain);
+    Cell cell = blankCell(tracked, toolchain, needs);
+    cell.kind = CellKind::Case;
+    cell.id = {name, llvm::join(subject.failure.archs, ","), tracked.name};
     Limits limits = limitsFor(session, subject);
     std::string input = printJson(toJson(job)) + printJson(toJson(subject.signature));
     for (const auto &[file, contents] : job.files)
@@ -270,8 +278,9 @@ private:
       Expectation expected = expectationOf(cell);
       expected.saved = subject.signature;
       expected.quotesSource = subject.origin == Origin::Exact;
-      TRY(settle(cell, TRY(replay(session, job, toolchain, {Freshness::Cached, limits})), expected,
-                 [&] { return replay(session, job, toolchain, {Freshness::Fresh, limits}); }));
+      TRY(confirmResult(
+          cell, TRY(replay(session, job, toolchain, {Freshness::Cached, limits})), expected,
+          [&] { return replay(session, job, toolchain, {Freshness::Fresh, limits}); }));
       cell.reusable &= !runsCode(job);
     }
     into.cells = {cell};
@@ -281,7 +290,7 @@ private:
   Session &session;
   const Config &config;
   const Rows &rows;
-  const Ledger &ledger;
+  const History &history;
   const std::string own = ownContent();
   std::vector<KernelRow> kernelRows;
   Strings caseNames;
@@ -292,8 +301,8 @@ private:
 } // namespace
 
 Expected<Results> measure(Session &session, const Config &config, const Rows &rows,
-                          const Ledger &ledger, Shard shard) {
-  return Measurer(session, config, rows, ledger, shard).run();
+                          const History &history, Shard shard) {
+  return Measurer(session, config, rows, history, shard).run();
 }
 
 } // namespace gpurepro::nightly

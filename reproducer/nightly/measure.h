@@ -1,7 +1,7 @@
-// Runs the cells that have changed since the ledger saw them.
+// Runs the cells that have changed since the history recorded them.
 #pragma once
 
-#include "reproducer/nightly/ledger.h"
+#include "reproducer/nightly/history.h"
 #include "reproducer/nightly/rows.h"
 
 namespace gpurepro::nightly {
@@ -14,10 +14,10 @@ struct Shard {
   bool takes(size_t row) const { return row % count == index - 1; }
 };
 
-/// The results of the kernels and cases. What cannot be run is a loss; only an interrupt is an
+/// Runs the kernels and cases. What cannot run goes in `Results::missing`; only an interrupt is an
 /// error.
 Expected<Results> measure(Session &session, const Config &config, const Rows &rows,
-                          const Ledger &ledger, Shard shard);
+                          const History &history, Shard shard);
 
 /// Adds a failing cell for each failure in the configured build logs.
 Error addLogFailures(const Config &config, Results &results);

@@ -2,10 +2,10 @@
 
 #include "backends/support/interrupt.h"
 #include "backends/support/progress.h"
-#include "reproducer/nightly/history.h"
-#include "reproducer/nightly/lanes.h"
+#include "reproducer/nightly/history_file.h"
 #include "reproducer/nightly/outputs/outputs.h"
 #include "reproducer/nightly/retention.h"
+#include "reproducer/nightly/toolchains.h"
 #include "reproducer/nightly/triage.h"
 #include "reproducer/upkeep/cache.h"
 
@@ -27,9 +27,9 @@ Error checkHasWork(const Config &config, const std::string &file) {
   return Error::success();
 }
 
-/// A green night must mean that something ran.
+/// Rejects a configuration in which nothing ran, and notes unused cases and architectures.
 Error checkPairing(const Config &config, const Rows &rows, const Results &results) {
-  if (!results.losses.empty())
+  if (!results.missing.empty())
     return Error::success();
   if (results.cells.empty() && config.logs.empty())
     return badInput("no kernel or case pairs with any of the toolchains",
@@ -77,11 +77,11 @@ Expected<Request> makeRequest(const Path &configFile, Settings settings, std::st
   return Request{config, settings, std::move(run)};
 }
 
-Expected<Concluded> runNight(const Request &request, Source source) {
+Expected<NightResult> runNight(const Request &request, Source source) {
   const auto &[config, settings, run] = request;
   FileLock lock = TRY(lockHistory(config.history));
-  const Ledger before = TRY(loadHistory(config.history));
-  TRY(claimOutputs(settings.outputFolder));
+  const History before = TRY(loadHistory(config.history));
+  TRY(prepareOutputFolder(settings.outputFolder));
   Session session(settings);
   Rows rows = TRY(loadRows(config, session.isolation));
   ShardFolder shards(settings.outputFolder, config, rows, run);
@@ -90,33 +90,33 @@ Expected<Concluded> runNight(const Request &request, Source source) {
   TRY(checkPairing(config, rows, results));
   TRY(addLogFailures(config, results));
 
-  Ledger ledger = before;
-  Night night = compare(ledger, config, std::move(results), std::time(nullptr));
-  TRY(triage(settings, config.budget, rows, night, ledger));
-  std::vector<Dossier> forgotten = forgetOldNights(ledger, night, config.keepNights);
+  History history = before;
+  Night night = compare(history, config, std::move(results), std::time(nullptr));
+  TRY(triage(settings, config.budget, rows, night, history));
+  std::vector<Investigation> forgotten = forgetOldNights(history, night, config.keepNights);
   TRY(checkInterrupt());
-  TRY(writeOutputs(settings, night, ledger));
-  closeReported(ledger);
-  TRY(saveHistory(config.history, before, ledger));
+  TRY(writeOutputs(settings, night, history));
+  closeReported(history);
+  TRY(saveHistory(config.history, before, history));
 
   if (source == Source::Shards)
     shards.clear();
-  for (Dossier &dossier : forgotten)
-    discardCase(dossier, rows.casePaths);
-  // Only a night that ran something has added to the cache.
-  if (const NightRecord &counts = ledger.nights.at(night.number); counts.cached < counts.cells)
+  for (Investigation &investigation : forgotten)
+    discardCase(investigation, rows.casePaths);
+  // The outcome cache grows only when something ran, so prune it only then.
+  if (const NightRecord &counts = history.nights.at(night.number); counts.cached < counts.cells)
     forgetOutcomes(outcomeLifetime);
-  return Concluded{std::move(night), std::move(ledger)};
+  return NightResult{std::move(night), std::move(history)};
 }
 
 Expected<Results> runShard(const Request &request, Shard shard) {
   Session session(request.settings);
   Rows rows = TRY(loadRows(request.config, session.isolation));
   ShardFolder shards(request.settings.outputFolder, request.config, rows, request.run);
-  // If this run dies, last night's file must not pass for its own.
+  // Remove last night's file first, so that it cannot be merged if this run dies.
   removeTree(shards.fileOf(shard));
-  Ledger ledger = TRY(loadHistory(request.config.history));
-  Results results = TRY(measure(session, request.config, rows, ledger, shard));
+  History history = TRY(loadHistory(request.config.history));
+  Results results = TRY(measure(session, request.config, rows, history, shard));
   TRY(shards.write(shard, results));
   forgetOutcomes(outcomeLifetime);
   return results;

@@ -10,7 +10,7 @@ namespace gpurepro::nightly {
 struct Request {
   Config config;
   Settings settings;
-  /// Names the night that a shard or a merge belongs to.
+  /// The --run name that a night's shards and merge share.
   std::string run;
 };
 
@@ -18,14 +18,14 @@ Expected<Request> makeRequest(const Path &configFile, Settings settings, std::st
 
 enum class Source { OwnRuns, Shards };
 
-struct Concluded {
+struct NightResult {
   Night night;
-  Ledger ledger;
+  History history;
 };
 
-/// The history changes only at the very end, after the reports are written. So a run that is cut
-/// short leaves nothing half told, and the next one tells it all.
-Expected<Concluded> runNight(const Request &request, Source source);
+/// Saves the history last, after the reports are written. If the run is interrupted, the next run
+/// reports the same changes again.
+Expected<NightResult> runNight(const Request &request, Source source);
 
 /// Runs a part of the matrix for a later merge, and does not write the history.
 Expected<Results> runShard(const Request &request, Shard shard);

@@ -8,7 +8,7 @@ Evidence Evidence::of(const Outcome &outcome, bool quotesSource) {
   constexpr size_t keptBytes = 16 << 10;
   if (outcome.output.size() <= keptBytes)
     return evidence;
-  // Pages of warnings may come before the root.
+  // If many warnings precede the root diagnostic, start at the diagnostic.
   std::vector<StringRef> lines = splitLines(outcome.output);
   size_t root =
       lines[std::min(diagnosis.lineIndex, lines.size() - 1)].data() - outcome.output.data();
@@ -28,13 +28,13 @@ std::string Evidence::message() const {
          (root.message.empty() ? status.text() : root.message);
 }
 
-Error surviveAsLoss(Error error, const std::string &what, std::vector<Loss> &losses) {
+Error recordAsMissing(Error error, const std::string &what, std::vector<MissingInput> &missing) {
   if (!error)
     return error;
   Problem problem = toProblem(std::move(error));
   if (problem.kind == ProblemKind::Interrupted)
     return raise(problem);
-  losses.push_back({what, problem.text()});
+  missing.push_back({what, problem.text()});
   return Error::success();
 }
 

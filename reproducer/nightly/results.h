@@ -1,49 +1,49 @@
-// What one night's runs gave, before it is compared with earlier nights.
+// The results of one night's runs, before they are compared with the history.
 #pragma once
 
 #include "reproducer/replay/outcome.h"
 
 namespace gpurepro::nightly {
 
-/// What a row of the matrix does.
-enum class Work { Compile, Launch, Case, Log };
-constexpr auto spellings(Work) { return std::array{"compile", "launch", "case", "log"}; }
+/// What a cell runs or reads.
+enum class CellKind { Compile, Launch, Case, Log };
+constexpr auto spellings(CellKind) { return std::array{"compile", "launch", "case", "log"}; }
 
 enum class Result {
   Pass,
   Fail,
   Flaky,
-  Refused, ///< The toolchain does not know the architecture: a failure only if it once did.
+  Refused, ///< Unknown architecture. This is a failure only if an earlier release knew it.
   Unavailable,
 };
 constexpr auto spellings(Result) {
   return std::array{"pass", "fail", "flaky", "refused", "unavailable"};
 }
 
-/// Before the architecture of a cell that runs on the GPU.
+/// Prefixed to the architecture of a cell that runs on the GPU.
 constexpr const char *launchPrefix = "gpu:";
-/// The lane of the failures in build logs.
-constexpr const char *logLane = "build logs";
+/// The toolchain name under which failures from build logs are filed.
+constexpr const char *logToolchain = "build logs";
 
 struct CellId {
   std::string name;
   std::string arch;
-  std::string lane;
+  std::string toolchain;
 
   auto operator<=>(const CellId &) const = default;
   static void fields(auto &self, auto field) {
     field("name", self.name);
     field("arch", self.arch);
-    field("lane", self.lane);
+    field("lane", self.toolchain);
   }
 };
 
-/// A failing run, kept raw so that better recognizers can judge it again.
+/// A failing run. The raw output is kept so that later recognizers can diagnose it again.
 struct Evidence {
   ExitStatus status;
   std::optional<Stage> stage;
   std::string output;
-  /// For a failure in a log, which has no exit status of its own.
+  /// Set for a failure found in a log, where there is no exit status to diagnose.
   std::optional<Signature> logged;
   /// True when the output may quote the user's source.
   bool quotesSource = false;
@@ -64,25 +64,25 @@ struct Evidence {
 
 struct Cell {
   CellId id;
-  Work work = Work::Compile;
-  std::string label;   ///< The toolchain, as people see it.
-  std::string release; ///< What orders it among its kin.
-  std::string place;   ///< The name by which to obtain the toolchain, or the log's path.
-  std::string content; ///< A digest of the toolchain's files and of gpurepro.
-  std::string key;     ///< A digest of `content` and the input.
+  CellKind kind = CellKind::Compile;
+  std::string label;    ///< The toolchain, as people see it.
+  std::string release;  ///< The full release name, used for ordering.
+  std::string location; ///< The toolchain's name or folder, or the log's path.
+  std::string content;  ///< A digest of the toolchain's files and of gpurepro.
+  std::string key;      ///< A digest of `content` and the input.
   Result result = Result::Unavailable;
   std::optional<Evidence> evidence;
-  std::string reason; ///< Why it is unavailable.
-  /// False where the same key may give another result: a launch, a time-out, a flaky crash.
+  std::string reason; ///< Why the cell could not run.
+  /// False if the same key may give another result: a launch, a timeout or a flaky crash.
   bool reusable = false;
   bool reused = false;
 
   static void fields(auto &self, auto field) {
     field("id", self.id);
-    field("work", self.work);
+    field("work", self.kind);
     field("label", self.label);
     field("release", self.release);
-    field("place", self.place);
+    field("place", self.location);
     field("content", self.content);
     field("key", self.key);
     field("result", self.result);
@@ -93,12 +93,12 @@ struct Cell {
   }
 };
 
-/// A toolchain, GPU, case, log or shard that should have been there.
-struct Loss {
+/// A toolchain, GPU, case, log or shard that was expected but not there. Reports call it "lost".
+struct MissingInput {
   std::string what;
   std::string why;
 
-  auto operator<=>(const Loss &) const = default;
+  auto operator<=>(const MissingInput &) const = default;
   static void fields(auto &self, auto field) {
     field("what", self.what);
     field("why", self.why);
@@ -107,15 +107,16 @@ struct Loss {
 
 struct Results {
   std::vector<Cell> cells;
-  std::vector<Loss> losses;
+  std::vector<MissingInput> missing;
 
   static void fields(auto &self, auto field) {
     field("cells", self.cells);
-    field("losses", self.losses);
+    field("losses", self.missing);
   }
 };
 
-/// Makes any trouble but an interrupt a loss, so that one bad input does not end the night.
-Error surviveAsLoss(Error error, const std::string &what, std::vector<Loss> &losses);
+/// Adds `error` to `missing`, so that one bad input does not end the night. Only an interrupt is
+/// returned.
+Error recordAsMissing(Error error, const std::string &what, std::vector<MissingInput> &missing);
 
 } // namespace gpurepro::nightly

@@ -5,7 +5,7 @@
 namespace gpurepro::nightly {
 namespace fs = std::filesystem;
 
-std::string sealOf(const Path &folder) {
+std::string digestOfFolder(const Path &folder) {
   std::set<std::string> entries;
   std::error_code why;
   for (fs::recursive_directory_iterator entry(folder, why), end; !why && entry != end;
@@ -15,38 +15,40 @@ std::string sealOf(const Path &folder) {
   return digest(shellJoin({entries.begin(), entries.end()}));
 }
 
-void discardCase(Dossier &dossier, const std::vector<Path> &userCases) {
-  Path folder = std::exchange(dossier.folder, "");
+void discardCase(Investigation &investigation, const std::vector<Path> &userCases) {
+  Path folder = std::exchange(investigation.folder, "");
   auto isUsed = [&](const Path &path) { return isInside(path, realPath(folder)); };
-  if (folder.empty() || llvm::any_of(userCases, isUsed) || sealOf(folder) != dossier.seal)
+  if (folder.empty() || llvm::any_of(userCases, isUsed) ||
+      digestOfFolder(folder) != investigation.folderDigest)
     return;
   removeTree(folder);
   std::error_code notEmpty;
   fs::remove(folder.parent_path(), notEmpty);
 }
 
-std::vector<Dossier> forgetOldNights(Ledger &ledger, const Night &tonight, int64_t keepNights) {
+std::vector<Investigation> forgetOldNights(History &history, const Night &tonight,
+                                           int64_t keepNights) {
   NightNumber oldest = tonight.number - keepNights + 1;
-  ledger.nights.erase(ledger.nights.begin(), ledger.nights.lower_bound(oldest));
-  std::erase_if(ledger.cells, [&](const auto &cell) {
+  history.nights.erase(history.nights.begin(), history.nights.lower_bound(oldest));
+  std::erase_if(history.cells, [&](const auto &cell) {
     return cell.second.absentSince && cell.second.absentSince < oldest;
   });
   std::set<FailureId> inUse;
-  for (const auto &[id, cell] : ledger.cells)
+  for (const auto &[id, cell] : history.cells)
     inUse.insert({cell.seen, cell.failure});
-  // One that was fixed tonight is still to be told of.
+  // Keep failures that were fixed tonight, because the reports list them.
   for (const Finding &finding : tonight.findings)
     inUse.insert(finding.failure);
-  std::vector<Dossier> forgotten;
-  for (auto entry = ledger.failures.begin(); entry != ledger.failures.end();) {
+  std::vector<Investigation> forgotten;
+  for (auto entry = history.failures.begin(); entry != history.failures.end();) {
     auto &[id, failure] = *entry;
-    std::erase_if(failure.spells, [&](Spell spell) { return spell.last < oldest; });
-    if (!failure.spells.empty() || inUse.contains(id)) {
+    std::erase_if(failure.streaks, [&](Streak streak) { return streak.last < oldest; });
+    if (!failure.streaks.empty() || inUse.contains(id)) {
       ++entry;
       continue;
     }
-    forgotten.push_back(std::move(failure.dossier));
-    entry = ledger.failures.erase(entry);
+    forgotten.push_back(std::move(failure.investigation));
+    entry = history.failures.erase(entry);
   }
   return forgotten;
 }

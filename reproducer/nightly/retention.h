@@ -1,19 +1,20 @@
-// What keeps the history and the cases from growing for ever.
+// Limits the growth of the history and of the case folders.
 #pragma once
 
 #include "reproducer/nightly/compare.h"
 
 namespace gpurepro::nightly {
 
-/// A digest of all that a case's folder holds.
-std::string sealOf(const Path &folder);
+/// A digest of the names and contents of all files in a folder.
+std::string digestOfFolder(const Path &folder);
 
-/// Deletes a case that the nightly job wrote, and forgets its folder. It stays on disk if anything
-/// in it has changed since, or if it is among `userCases`.
-void discardCase(Dossier &dossier, const std::vector<Path> &userCases);
+/// Forgets an investigation's case folder and deletes it, unless the user has changed it or it is
+/// among `userCases`.
+void discardCase(Investigation &investigation, const std::vector<Path> &userCases);
 
 /// Forgets all but the last `keepNights` nights, and the cells and failures not seen in those.
-/// Returns the dossiers that went with them.
-std::vector<Dossier> forgetOldNights(Ledger &ledger, const Night &tonight, int64_t keepNights);
+/// Returns the forgotten failures' investigations.
+std::vector<Investigation> forgetOldNights(History &history, const Night &tonight,
+                                           int64_t keepNights);
 
 } // namespace gpurepro::nightly

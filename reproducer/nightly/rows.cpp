@@ -9,7 +9,7 @@
 namespace gpurepro::nightly {
 namespace {
 
-/// A folder that is no case stands for the cases in it.
+/// A folder that is not itself a case expands to the cases in it.
 std::vector<Path> casesNamedBy(const Config &config, const std::string &entry) {
   std::vector<Path> cases;
   for (const Path &path : pathsNamedBy(config, entry))
@@ -38,7 +38,7 @@ std::vector<Path> pathsNamedBy(const Config &config, StringRef entry) {
   static const LazyRE2 special = {R"([*?[\]{}\\])"};
   if (Path path = config.locate(entry); isFile(path) || isFolder(path))
     return {path};
-  // Only the entry is a pattern, and not the name of the folder that it is relative to.
+  // Escape the configuration's folder, so that only the entry is read as a glob.
   std::string folder = config.folder;
   RE2::GlobalReplace(&folder, *special, R"(\\\0)");
   return globPaths(Config{.folder = folder}.locate(entry));
@@ -54,19 +54,19 @@ Expected<Rows> loadRows(const Config &config, Isolation isolation) {
   for (const std::string &entry : config.cases) {
     std::vector<Path> named = casesNamedBy(config, entry);
     if (isMissing(config, entry) || (named.empty() && isFile(config.locate(entry))))
-      rows.losses.push_back({entry, "there is no case folder or bundle here"});
+      rows.missing.push_back({entry, "there is no case folder or bundle here"});
     else if (named.empty())
       progress::note("no saved case matches " + entry);
     paths.insert(named.begin(), named.end());
   }
-  std::map<Path, unsigned> namesakes;
+  std::map<Path, unsigned> sameName;
   for (const Path &path : paths)
-    ++namesakes[path.filename()];
+    ++sameName[path.filename()];
   for (const Path &path : paths) {
     std::string name =
-        namesakes[path.filename()] > 1 ? path.lexically_relative(config.folder) : path.filename();
+        sameName[path.filename()] > 1 ? path.lexically_relative(config.folder) : path.filename();
     rows.casePaths.push_back(realPath(path));
-    TRY(surviveAsLoss(addCase(rows, name, path, isolation), name, rows.losses));
+    TRY(recordAsMissing(addCase(rows, name, path, isolation), name, rows.missing));
   }
   return rows;
 }

@@ -10,20 +10,20 @@ namespace gpurepro::nightly {
 
 struct Rows {
   std::vector<kernels::Kernel> kernels;
-  /// By the name of the folder or bundle; where two share that, by path.
+  /// Keyed by folder or bundle name, or by path if two cases have the same name.
   std::map<std::string, Case> cases;
   /// Every path that `cases` names, whether or not it could be read.
   std::vector<Path> casePaths;
-  std::vector<Loss> losses;
+  std::vector<MissingInput> missing;
 };
 
-/// A case that cannot be read is a loss.
+/// A case that cannot be read goes in `Rows::missing`.
 Expected<Rows> loadRows(const Config &config, Isolation isolation);
 
-/// What an entry of `cases` or `logs` names: one path, or those that match it as a pattern.
+/// Expands an entry of `cases` or `logs`, which is a path or a glob.
 std::vector<Path> pathsNamedBy(const Config &config, StringRef entry);
 
-/// True for a path that is not there. A pattern that matches nothing may be waiting for its first.
+/// True if a plain path does not exist. A glob that matches nothing is not missing.
 bool isMissing(const Config &config, StringRef entry);
 
 } // namespace gpurepro::nightly

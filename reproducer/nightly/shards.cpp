@@ -43,24 +43,24 @@ Expected<Results> readShard(const Path &path, StringRef run, StringRef plan) {
   if (file.plan != plan)
     return failed("it ran another configuration, or saw other cases");
   for (const Cell &cell : file.results.cells)
-    if (cell.work == Work::Log ||
+    if (cell.kind == CellKind::Log ||
         ((cell.result == Result::Fail || cell.result == Result::Refused) && !cell.evidence))
       return failed("its results are damaged");
   return std::move(file.results);
 }
 
-/// Kernels of one column that met two builds of its toolchain tell of neither.
+/// Drops the results of a toolchain if the shards saw different builds of it.
 void dropMixedToolchains(Results &results) {
   std::map<std::pair<std::string, std::string>, std::string> contents;
   std::set<std::string> mixed;
   for (const Cell &cell : results.cells)
-    if (cell.work != Work::Case &&
-        contents.try_emplace({cell.id.lane, cell.id.arch}, cell.content).first->second !=
+    if (cell.kind != CellKind::Case &&
+        contents.try_emplace({cell.id.toolchain, cell.id.arch}, cell.content).first->second !=
             cell.content)
-      mixed.insert(cell.id.lane);
-  std::erase_if(results.cells, [&](const Cell &cell) { return mixed.contains(cell.id.lane); });
-  for (const std::string &lane : mixed)
-    results.losses.push_back({lane, "the shards saw different builds of it, or of gpurepro"});
+      mixed.insert(cell.id.toolchain);
+  std::erase_if(results.cells, [&](const Cell &cell) { return mixed.contains(cell.id.toolchain); });
+  for (const std::string &toolchain : mixed)
+    results.missing.push_back({toolchain, "the shards saw different builds of it, or of gpurepro"});
 }
 
 } // namespace
@@ -101,8 +101,8 @@ std::vector<Path> ShardFolder::files() const {
 Results ShardFolder::merge() const {
   std::vector<Path> found = files();
   if (found.empty())
-    return {.losses = {{"every shard", "none left its results in " + folder.string()}}};
-  // An earlier night may have had another number of shards.
+    return {.missing = {{"every shard", "none left its results in " + folder.string()}}};
+  // Take the shard count from the newest file, because an earlier night may have used another.
   unsigned count = shardNamedBy(*std::ranges::max_element(found, {}, [](const Path &file) {
                      std::error_code gone;
                      return std::filesystem::last_write_time(file, gone);
@@ -111,12 +111,12 @@ Results ShardFolder::merge() const {
   for (unsigned index = 1; index <= count; ++index) {
     Expected<Results> part = readShard(fileOf({index, count}), run, plan);
     if (!part) {
-      all.losses.push_back({"shard " + std::to_string(index) + "/" + std::to_string(count),
-                            toProblem(part.takeError()).text()});
+      all.missing.push_back({"shard " + std::to_string(index) + "/" + std::to_string(count),
+                             toProblem(part.takeError()).text()});
       continue;
     }
     std::ranges::move(part->cells, std::back_inserter(all.cells));
-    llvm::append_range(all.losses, part->losses);
+    llvm::append_range(all.missing, part->missing);
   }
   dropMixedToolchains(all);
   return all;

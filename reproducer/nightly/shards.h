@@ -1,22 +1,22 @@
-// One night on many machines: each shard leaves its results in a file, and one merge judges them.
+// Splits a night across machines. Each shard writes its results to a file, and a merge reads them.
 #pragma once
 
 #include "reproducer/nightly/measure.h"
 
 namespace gpurepro::nightly {
 
-/// `I/N`.
+/// Parses `I/N`.
 Expected<Shard> parseShard(StringRef text);
 
 /// The shards of one night, in a folder that they and the merge all see.
 class ShardFolder {
 public:
-  /// `run` tells this night's shards from those that an earlier one left.
+  /// `run` distinguishes this night's shard files from older ones.
   ShardFolder(const Path &output, const Config &config, const Rows &rows, std::string run);
 
   Path fileOf(Shard shard) const;
   Error write(Shard shard, Results results) const;
-  /// A shard that is missing, damaged, or from another run or configuration is a loss.
+  /// A shard that is absent, damaged, or from another run or configuration is reported missing.
   Results merge() const;
   /// Removes the shards' files, so that none is merged twice.
   void clear() const;
@@ -26,7 +26,7 @@ private:
 
   Path folder;
   std::string run;
-  /// A digest of what decides which cells each shard has.
+  /// A digest of the configuration that assigns cells to shards.
   std::string plan;
 };
 

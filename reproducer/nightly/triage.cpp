@@ -16,27 +16,27 @@
 namespace gpurepro::nightly {
 namespace {
 
-/// The new cells that share a Signature.
+/// The new cells that share a failure.
 struct Group {
   FailureId failure = 0;
-  /// The one that is bisected and reduced.
+  /// The cell to bisect and reduce.
   const Finding *example = nullptr;
   size_t cells = 0;
 };
 
-std::vector<Group> openGroups(const Night &night, Ledger &ledger) {
+std::vector<Group> openGroups(const Night &night, History &history) {
   std::map<FailureId, Group> byFailure;
   for (const Finding &finding : night.findings) {
     if (finding.status != Status::New)
       continue;
-    Dossier &dossier = ledger.failures.at(finding.failure).dossier;
-    if (dossier.bundled && !isFile(Path(dossier.folder) / bundleFile))
-      dossier = {};
-    if (dossier.isClosed())
+    Investigation &investigation = history.failures.at(finding.failure).investigation;
+    if (investigation.bundled && !isFile(Path(investigation.folder) / bundleFile))
+      investigation = {};
+    if (investigation.isClosed())
       continue;
     Group &group = byFailure.try_emplace(finding.failure, finding.failure, &finding).first->second;
-    // A catalog kernel is small and public, and a log may not give its input at all.
-    if (finding.cell.work < group.example->cell.work)
+    // Prefer a catalog kernel (small and public) to a case, and a case to a log.
+    if (finding.cell.kind < group.example->cell.kind)
       group.example = &finding;
     ++group.cells;
   }
@@ -46,34 +46,36 @@ std::vector<Group> openGroups(const Night &night, Ledger &ledger) {
   return groups;
 }
 
-/// A folder has no place among the releases until it is given one: after those up to its own.
+/// The installed releases to bisect over, with the cell's folder inserted after the releases up to
+/// its own version.
 Strings seriesAround(const Cell &cell) {
   Strings series;
   std::optional<Release> own;
-  for (auto [part, release] : llvm::zip(splitList(cell.place, '+'), splitList(cell.release, '+')))
+  for (auto [part, release] :
+       llvm::zip(splitList(cell.location, '+'), splitList(cell.release, '+')))
     if (!own && !isReleaseName(part))
       own = Release::parse(release);
   for (const Toolchain &other : Toolchains(Network::Offline).installed())
     if (own && other.releases[0].family == own->family) {
       if (other.releases[0].version > own->version)
-        addOnce(series, cell.place);
+        addOnce(series, cell.location);
       series.push_back(other.name);
     }
-  addOnce(series, cell.place);
+  addOnce(series, cell.location);
   return series;
 }
 
 Expected<Case> caseFromLog(Session &session, const Cell &cell) {
-  ScanResult scanned = TRY(scanLog(cell.place));
+  ScanResult scanned = TRY(scanLog(cell.location));
   for (const Failure &failure : scanned.failures)
     if (sameFailure(*cell.evidence->logged, failure.signature))
       return reconstruct(session, failure, findPrivateNames(scanned.opening));
   return failed(cell.label + " no longer shows this failure");
 }
 
-/// The cell's input, and nothing that was learnt about it on other toolchains.
+/// A case with the cell's input, without any results from other toolchains.
 Expected<Case> inputOf(const Rows &rows, const Cell &cell) {
-  if (cell.work == Work::Case) {
+  if (cell.kind == CellKind::Case) {
     if (!rows.cases.contains(cell.id.name))
       return failed("the case " + cell.id.name + " can no longer be read");
     const Case &saved = rows.cases.at(cell.id.name);
@@ -91,14 +93,14 @@ Expected<Case> inputOf(const Rows &rows, const Cell &cell) {
       parseEnum<Family>(StringRef(cell.release).split('@').first).value_or(Family::Llvm);
   Case compiling =
       catalogCase(TRY(kernels::selectKernels({cell.id.name})).front(), {arch.str()}, family);
-  if (cell.work == Work::Compile)
+  if (cell.kind == CellKind::Compile)
     return compiling;
   return launchCase(compiling, TRY(kernels::Architecture::parse(arch)), {});
 }
 
 Expected<Case> caseFromCell(Session &session, const Rows &rows, const Cell &cell) {
   Case subject = TRY(inputOf(rows, cell));
-  Toolchain toolchain = TRY(session.toolchains.obtain(cell.place, needsOf(*subject.job)));
+  Toolchain toolchain = TRY(session.toolchains.obtain(cell.location, needsOf(*subject.job)));
   if (hasFailure(subject) && sameFailure(subject.signature, cell.evidence->signature())) {
     subject.reproduction = Sample{.toolchain = toolchain.name};
     TRY(reproduceAgain(session, subject));
@@ -113,29 +115,30 @@ Expected<Case> caseFromCell(Session &session, const Rows &rows, const Cell &cell
   return subject;
 }
 
-void record(Dossier &dossier, const Case &subject) {
-  dossier.folder = subject.folder;
-  dossier.seal = sealOf(subject.folder);
-  dossier.bundled = subject.report.has_value();
-  dossier.title = subject.report ? subject.report->title : "";
-  dossier.trouble = subject.reproduction ? "" : "not reproduced: " + subject.missing;
+void record(Investigation &investigation, const Case &subject) {
+  investigation.folder = subject.folder;
+  investigation.folderDigest = digestOfFolder(subject.folder);
+  investigation.bundled = subject.report.has_value();
+  investigation.title = subject.report ? subject.report->title : "";
+  investigation.trouble = subject.reproduction ? "" : "not reproduced: " + subject.missing;
   if (subject.explanation)
-    dossier.workarounds = subject.explanation->workarounds;
+    investigation.workarounds = subject.explanation->workarounds;
   if (!subject.bisection)
     return;
-  dossier.boundaries = subject.bisection->boundaries;
-  dossier.timeline.clear();
+  investigation.boundaries = subject.bisection->boundaries;
+  investigation.timeline.clear();
   for (const Sample &run : subject.bisection->timeline)
-    dossier.timeline.push_back({.toolchain = run.toolchain, .verdict = run.verdict});
+    investigation.timeline.push_back({.toolchain = run.toolchain, .verdict = run.verdict});
 }
 
-Error investigate(Settings settings, const Rows &rows, const Finding &example, Dossier &dossier) {
+Error investigate(Settings settings, const Rows &rows, const Finding &example,
+                  Investigation &investigation) {
   const Cell &cell = example.cell;
-  bool logged = cell.work == Work::Log;
+  bool logged = cell.kind == CellKind::Log;
   if (!logged) {
-    // Unattended, a search takes the releases at hand, and fills no disk with others.
+    // Bisect over installed releases only, so that an unattended run does not fill the disk.
     settings.network = Network::Offline;
-    if (!isReleaseName(cell.place))
+    if (!isReleaseName(cell.location))
       settings.toolchains = seriesAround(cell);
   }
   Session session(settings);
@@ -144,27 +147,27 @@ Error investigate(Settings settings, const Rows &rows, const Finding &example, D
     subject.knownGood = {example.goodRelease};
   OpenCase open = TRY(placeCase(session, std::move(subject)));
   Error error = finishCase(session, open);
-  record(dossier, open.subject);
-  // What a log lacks tonight, it will lack tomorrow: the account of that is its report.
+  record(investigation, open.subject);
+  // Do not retry a logged failure that cannot be reproduced: the log will not gain what it lacks.
   if (logged && !open.subject.reproduction)
-    dossier.attempts = Dossier::maxAttempts;
+    investigation.attempts = Investigation::maxAttempts;
   return error;
 }
 
 } // namespace
 
 Error triage(const Settings &settings, double budget, const Rows &rows, const Night &night,
-             Ledger &ledger) {
-  // A case's two reductions each take a share, and bisecting and explaining take the third.
+             History &history) {
+  // A group's time has three shares: one for each reduction, and one to bisect and explain.
   constexpr double sharesOfAGroup = 3;
   constexpr size_t mostGroupsSharing = 10;
   Stopwatch spent;
-  std::vector<Group> groups = openGroups(night, ledger);
+  std::vector<Group> groups = openGroups(night, history);
   for (auto [index, group] : llvm::enumerate(groups)) {
-    Dossier &dossier = ledger.failures.at(group.failure).dossier;
+    Investigation &investigation = history.failures.at(group.failure).investigation;
     double left = budget - spent.seconds();
     if (left <= 0) {
-      dossier.trouble = "the night's budget ran out; the next run takes it up";
+      investigation.trouble = "the night's budget ran out; the next run takes it up";
       continue;
     }
     const Cell &cell = group.example->cell;
@@ -172,18 +175,18 @@ Error triage(const Settings &settings, double budget, const Rows &rows, const Ni
     Settings own = settings;
     own.budget = std::min(settings.budget, left / sharesOfAGroup /
                                                std::min(groups.size() - index, mostGroupsSharing));
-    // The case of an earlier spell is replaced, unless the user has made it theirs.
-    if (dossier.attempts++ == 0)
-      discardCase(dossier, rows.casePaths);
+    // Replace the case from an earlier occurrence, unless the user has changed it.
+    if (investigation.attempts++ == 0)
+      discardCase(investigation, rows.casePaths);
     own.outputFolder =
-        dossier.folder.empty()
+        investigation.folder.empty()
             ? settings.outputFolder / "failures" /
                   (std::to_string(night.number) + "-" + std::to_string(group.failure))
-            : Path(dossier.folder).parent_path();
-    std::vector<Loss> trouble;
-    TRY(surviveAsLoss(investigate(own, rows, *group.example, dossier), "", trouble));
+            : Path(investigation.folder).parent_path();
+    std::vector<MissingInput> trouble;
+    TRY(recordAsMissing(investigate(own, rows, *group.example, investigation), "", trouble));
     if (!trouble.empty())
-      dossier.trouble = trouble.front().why;
+      investigation.trouble = trouble.front().why;
   }
   return Error::success();
 }

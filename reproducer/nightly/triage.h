@@ -6,9 +6,9 @@
 
 namespace gpurepro::nightly {
 
-/// Fills the dossiers of the night's new failures, the most widespread first, with cases under
-/// `settings.outputFolder`. Those that `budget` seconds do not reach stay open for the next night.
+/// Investigates the night's new failures, the most widespread first, and writes their cases under
+/// `settings.outputFolder`. Failures not reached in `budget` seconds stay open for the next night.
 Error triage(const Settings &settings, double budget, const Rows &rows, const Night &night,
-             Ledger &ledger);
+             History &history);
 
 } // namespace gpurepro::nightly

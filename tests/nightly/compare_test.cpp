@@ -1,8 +1,8 @@
 // What a night's results mean, and what is remembered of them.
+#include "reproducer/nightly/confirm.h"
 #include "reproducer/nightly/database.h"
-#include "reproducer/nightly/history.h"
+#include "reproducer/nightly/history_file.h"
 #include "reproducer/nightly/retention.h"
-#include "reproducer/nightly/settle.h"
 #include "tests/nightly/support.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -21,8 +21,8 @@ Cell with(Cell cell, Result result) {
   return cell;
 }
 
-Cell renamed(Cell cell, const std::string &lane) {
-  cell.id.lane = lane;
+Cell renamed(Cell cell, const std::string &toolchain) {
+  cell.id.toolchain = toolchain;
   return cell;
 }
 
@@ -33,14 +33,14 @@ protected:
 
   /// The statuses, oldest toolchain first.
   std::string night(std::vector<Cell> cells, Reports reports = Reports::Written) {
-    const Ledger before = must(loadHistory(file));
-    ledger = before;
-    last = compare(ledger, config, {std::move(cells)}, 0);
-    for (auto &[id, failure] : ledger.failures)
-      failure.dossier.bundled |= reports == Reports::Written;
-    forgetOldNights(ledger, last, config.keepNights);
-    closeReported(ledger);
-    must(saveHistory(file, before, ledger));
+    const History before = must(loadHistory(file));
+    history = before;
+    last = compare(history, config, {std::move(cells)}, 0);
+    for (auto &[id, failure] : history.failures)
+      failure.investigation.bundled |= reports == Reports::Written;
+    forgetOldNights(history, last, config.keepNights);
+    closeReported(history);
+    must(saveHistory(file, before, history));
     Strings statuses;
     for (const Finding &finding : last.findings)
       statuses.push_back(spell(finding.status));
@@ -51,7 +51,7 @@ protected:
 
   Path file = path("history.db");
   Config config;
-  Ledger ledger;
+  History history;
   Night last;
   Cell old = cellOn("cuda@12.9");
 };
@@ -69,7 +69,7 @@ TEST_F(NightlyHistory, ACellIsNewThenKnownThenFixed) {
   EXPECT_EQ(night({old}), "fixed");
   EXPECT_EQ(night({old}), "pass");
   EXPECT_EQ(night({cellOn("cuda@12.9", "A")}, Reports::Unwritten), "new");
-  EXPECT_FALSE(ledger.failures.at(last.findings[0].failure).dossier.bundled)
+  EXPECT_FALSE(history.failures.at(last.findings[0].failure).investigation.bundled)
       << "a failure that comes back is bisected again";
 }
 
@@ -118,7 +118,7 @@ TEST_F(NightlyHistory, AToolchainIsKnownByItsContentsUnderAnyName) {
 TEST_F(NightlyHistory, AnInconclusiveNightChangesNothing) {
   night({old});
   EXPECT_EQ(night({with(old, Result::Unavailable)}), "lost");
-  EXPECT_EQ(last.losses.size(), 1);
+  EXPECT_EQ(last.missing.size(), 1);
   EXPECT_EQ(night({with(cellOn("cuda@12.9", "A"), Result::Flaky)}), "flaky");
   EXPECT_EQ(night({cellOn("cuda@12.9", "A")}), "new");
   EXPECT_EQ(night({with(old, Result::Unavailable)}), "lost");
@@ -126,8 +126,8 @@ TEST_F(NightlyHistory, AnInconclusiveNightChangesNothing) {
 }
 
 TEST_F(NightlyHistory, AnUnknownArchitectureIsAFailureOnlyAfterAReleaseThatKnewIt) {
-  auto refused = [](const char *lane) {
-    return with(cellOn(lane, "No such GPU"), Result::Refused);
+  auto refused = [](const char *toolchain) {
+    return with(cellOn(toolchain, "No such GPU"), Result::Refused);
   };
   EXPECT_EQ(night({refused("cuda@12.0"), old}), "skipped pass");
   EXPECT_EQ(night({refused("cuda@12.0"), old, refused("cuda@13.0")}), "skipped pass new");
@@ -136,12 +136,12 @@ TEST_F(NightlyHistory, AnUnknownArchitectureIsAFailureOnlyAfterAReleaseThatKnewI
 TEST_F(NightlyHistory, AGpuOrAReleaseOfARangeThatHasGoneIsALoss) {
   config = {.toolchains = {"cuda@12.8.."}, .kernels = {"less_f32_i1"}};
   Cell launch = old;
-  launch.work = Work::Launch;
+  launch.kind = CellKind::Launch;
   launch.id.arch = "gpu:sm_86";
   night({old, launch, cellOn("cuda@13.0")});
   night({old});
-  ASSERT_EQ(last.losses.size(), 2);
-  EXPECT_EQ(last.losses[0].what + " " + last.losses[1].what, "GPU cuda@13.0");
+  ASSERT_EQ(last.missing.size(), 2);
+  EXPECT_EQ(last.missing[0].what + " " + last.missing[1].what, "GPU cuda@13.0");
 }
 
 TEST_F(NightlyHistory, RetentionBoundsTheFile) {
@@ -152,7 +152,7 @@ TEST_F(NightlyHistory, RetentionBoundsTheFile) {
                   std::string(2000, 'a' + number % 26) + std::to_string(number))});
     early = number == 25 ? std::filesystem::file_size(file) : early;
   }
-  Ledger kept = must(loadHistory(file));
+  History kept = must(loadHistory(file));
   EXPECT_EQ(kept.nights.size(), 5);
   EXPECT_EQ(kept.cells.size(), 6);
   EXPECT_EQ(kept.failures.size(), 6);
@@ -163,19 +163,19 @@ TEST_F(NightlyHistory, WhatIsSavedIsWhatIsLoaded) {
   std::mt19937 random(8); // NOLINT(bugprone-random-generator-seed): the test is repeatable.
   for (int number = 0; number < 25; ++number) {
     std::vector<Cell> cells;
-    for (const char *lane : {"cuda@12.9", "cuda@13.0", "llvm@22"})
+    for (const char *toolchain : {"cuda@12.9", "cuda@13.0", "llvm@22"})
       for (const char *name : {"a", "it's \"b\"", "é"})
         if (auto result = static_cast<Result>(random() % 6); result <= Result::Unavailable)
-          cells.push_back(with(cellOn(lane,
+          cells.push_back(with(cellOn(toolchain,
                                       result == Result::Pass ? ""
                                       : random() % 2         ? "A"
                                                              : "B",
                                       name),
                                result));
     night(cells, random() % 2 ? Reports::Written : Reports::Unwritten);
-    Ledger loaded = must(loadHistory(file));
-    ASSERT_TRUE(loaded.cells == ledger.cells);
-    for (const auto &[id, failure] : ledger.failures)
+    History loaded = must(loadHistory(file));
+    ASSERT_TRUE(loaded.cells == history.cells);
+    for (const auto &[id, failure] : history.failures)
       ASSERT_EQ(printJson(toJson(loaded.failures.at(id))), printJson(toJson(failure)));
   }
 }
@@ -191,7 +191,7 @@ TEST_F(NightlyHistory, OtherFilesAreRefused) {
 }
 
 /// `runs` has a letter for each: p passes, e gives an error, c crashes, t times out.
-std::string settled(StringRef runs, const Expectation &expected = {}) {
+std::string confirmed(StringRef runs, const Expectation &expected = {}) {
   auto next = [&]() -> Expected<Outcome> {
     if (runs.empty())
       return failed("one run too many");
@@ -203,33 +203,33 @@ std::string settled(StringRef runs, const Expectation &expected = {}) {
                    .output = run == 'e' ? "ptxas fatal   : A\n" : ""};
   };
   Cell cell;
-  must(settle(cell, must(next()), expected, next));
+  must(confirmResult(cell, must(next()), expected, next));
   return spell(cell.result) + (cell.reusable ? "" : ", again tomorrow") + runs.str();
 }
 
-TEST(NightlySettling, AFailureIsConfirmed) {
-  EXPECT_EQ(settled("p"), "pass");
-  EXPECT_EQ(settled("ee"), "fail");
-  EXPECT_EQ(settled("cccc"), "fail");
-  EXPECT_EQ(settled("ep"), "flaky, again tomorrow");
-  EXPECT_EQ(settled("cccp"), "flaky, again tomorrow");
-  EXPECT_EQ(settled("tt"), "fail, again tomorrow");
+TEST(NightlyConfirming, AFailureIsConfirmed) {
+  EXPECT_EQ(confirmed("p"), "pass");
+  EXPECT_EQ(confirmed("ee"), "fail");
+  EXPECT_EQ(confirmed("cccc"), "fail");
+  EXPECT_EQ(confirmed("ep"), "flaky, again tomorrow");
+  EXPECT_EQ(confirmed("cccp"), "flaky, again tomorrow");
+  EXPECT_EQ(confirmed("tt"), "fail, again tomorrow");
 }
 
-TEST(NightlySettling, AProgramThatCannotBeLoadedIsNoFailure) {
+TEST(NightlyConfirming, AProgramThatCannotBeLoadedIsNoFailure) {
   Outcome broken = {.status = {.code = 127},
                     .output = "llc: error while loading shared libraries: libLLVM.so\n"};
   Cell cell;
-  must(settle(cell, broken, {}, [&] { return Expected<Outcome>(broken); }));
+  must(confirmResult(cell, broken, {}, [&] { return Expected<Outcome>(broken); }));
   EXPECT_EQ(spell(cell.result), "unavailable");
   EXPECT_FALSE(cell.reusable);
 }
 
-TEST(NightlySettling, OnePassDoesNotClearACrash) {
+TEST(NightlyConfirming, OnePassDoesNotClearACrash) {
   Expectation crashed = {.failing = Signature{.kind = FailureKind::Crash}};
-  EXPECT_EQ(settled("pppppc", crashed), "flaky, again tomorrow");
-  EXPECT_EQ(settled(std::string(runsToTrustAPass, 'p'), crashed), "pass");
-  EXPECT_EQ(settled("c", {.wasFlaky = true, .sameKey = true}), "flaky, again tomorrow");
+  EXPECT_EQ(confirmed("pppppc", crashed), "flaky, again tomorrow");
+  EXPECT_EQ(confirmed(std::string(runsToTrustAPass, 'p'), crashed), "pass");
+  EXPECT_EQ(confirmed("c", {.wasFlaky = true, .sameKey = true}), "flaky, again tomorrow");
 }
 
 } // namespace

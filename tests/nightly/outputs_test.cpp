@@ -19,12 +19,12 @@ protected:
       cell.result = Result::Pass;
       cell.evidence.reset();
     }
-    Ledger ledger;
-    compare(ledger, {}, passing, 0);
-    Night night = compare(ledger, {}, std::move(results), 0);
+    History history;
+    compare(history, {}, passing, 0);
+    Night night = compare(history, {}, std::move(results), 0);
     Settings here = settings;
     here.outputFolder = path();
-    must(writeOutputs(here, night, ledger));
+    must(writeOutputs(here, night, history));
   }
 
   /// The page as Chromium parsed it.
@@ -48,7 +48,7 @@ TEST_F(NightlyOutputs, MarkupInADiagnosticStaysText) {
   const std::string markup = R"(</pre></details><script>x()</script><img src=x onerror="y">)"
                              R"( ]]></failure><!-- &amp; ' ``` [a](b))";
   Cell cell = cellOn("cuda@13.0", markup, "\"><img src=name>");
-  cell.work = Work::Case;
+  cell.kind = CellKind::Case;
   cell.label = "<img src=folder>";
   cell.evidence->output += "\x1b[31m\x01\xff\xef\xbf\xbf\n```\n<img src=after>\n";
   report({{cell}, {{"<img src=lost>", markup}}});
@@ -73,11 +73,12 @@ TEST_F(NightlyOutputs, MarkupInADiagnosticStaysText) {
 
 TEST_F(NightlyOutputs, ALargeMatrixIsFoldedByOpAndShownWhole) {
   Results results;
-  for (const char *lane : {"cuda@12.6", "cuda@12.8", "cuda@12.9", "cuda@13.0"})
+  for (const char *toolchain : {"cuda@12.6", "cuda@12.8", "cuda@12.9", "cuda@13.0"})
     for (const char *arch : {"sm_75", "sm_80", "sm_86", "sm_90"})
       for (const kernels::Kernel &kernel : kernels::catalog()) {
-        bool fails = kernel.name() == "less_f32_i1" && StringRef(lane) == "cuda@13.0";
-        results.cells.emplace_back(cellOn(lane, fails ? "A" : "", kernel.name())).id.arch = arch;
+        bool fails = kernel.name() == "less_f32_i1" && StringRef(toolchain) == "cuda@13.0";
+        results.cells.emplace_back(cellOn(toolchain, fails ? "A" : "", kernel.name())).id.arch =
+            arch;
       }
   size_t cells = results.cells.size();
   report(results);

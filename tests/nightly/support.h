@@ -7,13 +7,13 @@
 namespace gpurepro::nightly {
 
 /// A cell that passes, or with a `message`, fails in ptxas.
-inline Cell cellOn(const std::string &lane, const std::string &message = "",
+inline Cell cellOn(const std::string &toolchain, const std::string &message = "",
                    const std::string &name = "less_f32_i1") {
-  Cell cell = {.id = {name, "sm_80", lane},
-               .label = lane,
-               .release = lane,
-               .place = lane,
-               .key = lane + name + message,
+  Cell cell = {.id = {name, "sm_80", toolchain},
+               .label = toolchain,
+               .release = toolchain,
+               .location = toolchain,
+               .key = toolchain + name + message,
                .result = message.empty() ? Result::Pass : Result::Fail,
                .reusable = true};
   if (!message.empty())

@@ -2,7 +2,7 @@
 #include "backends/support/clock.h"
 #include "backends/support/parallel.h"
 #include "reproducer/nightly/database.h"
-#include "reproducer/nightly/history.h"
+#include "reproducer/nightly/history_file.h"
 #include "tests/nightly/job_support.h"
 
 #include <random>
@@ -38,9 +38,9 @@ protected:
     EXPECT_EQ(must(must(nightly::Database::open(path("left/history.db")))
                        .number("SELECT integrity_check = 'ok' FROM pragma_integrity_check")),
               1);
-    nightly::Ledger ledger = must(nightly::loadHistory(path("left/history.db")));
-    bool recorded = ledger.nights.size() == 2;
-    EXPECT_EQ(ledger.cells.size(), recorded ? 10 : 5);
+    nightly::History history = must(nightly::loadHistory(path("left/history.db")));
+    bool recorded = history.nights.size() == 2;
+    EXPECT_EQ(history.cells.size(), recorded ? 10 : 5);
     if (recorded) {
       EXPECT_THAT(read("job/report/summary.md"), HasSubstr("repro.zip"));
     }

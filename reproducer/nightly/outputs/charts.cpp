@@ -12,9 +12,9 @@ constexpr std::array stacked = {Status::Known, Status::Flaky, Status::Lost, Stat
 /// wide blocks.
 class NightAxis {
 public:
-  explicit NightAxis(const Bulletin &bulletin)
-      : bulletin(bulletin), first(bulletin.nights.begin()->first),
-        nights(bulletin.nights.rbegin()->first - first + 1) {}
+  explicit NightAxis(const ReportView &view)
+      : view(view), first(view.nights.begin()->first),
+        nights(view.nights.rbegin()->first - first + 1) {}
 
   std::string bar(const std::string &style, NightNumber from, NightNumber to, double top,
                   double height, const std::string &title) const {
@@ -34,11 +34,11 @@ public:
   }
 
   std::string dateAt(NightNumber night) const {
-    return dateOf(bulletin.nights.lower_bound(night)->second);
+    return dateOf(view.nights.lower_bound(night)->second);
   }
 
 private:
-  const Bulletin &bulletin;
+  const ReportView &view;
   NightNumber first;
   int64_t nights;
 };
@@ -52,19 +52,19 @@ uint64_t notable(const NightRecord &night) {
 
 } // namespace
 
-std::string trendChart(const Bulletin &bulletin) {
+std::string trendChart(const ReportView &view) {
   constexpr double base = 94, leastHeight = 2;
-  NightAxis axis(bulletin);
+  NightAxis axis(view);
   uint64_t most = 0;
-  for (const auto &[number, night] : bulletin.nights)
+  for (const auto &[number, night] : view.nights)
     most = std::max(most, notable(night));
   std::string bars, legend;
   for (Status status : stacked)
     legend += "<span class=\"chip " + spell(status) + "\">" + spell(status) + "</span>";
-  for (const auto &[number, night] : bulletin.nights) {
+  for (const auto &[number, night] : view.nights) {
     std::string title = dateOf(night) + ": " + tallyLine(night);
     Status verdict = night.count(Status::New) ? Status::New
-                     : night.losses           ? Status::Lost
+                     : night.missing          ? Status::Lost
                                               : Status::Pass;
     bars += axis.bar(spell(verdict), number, number, base + 1, 99 - base, title);
     double top = base;
@@ -76,24 +76,24 @@ std::string trendChart(const Bulletin &bulletin) {
       }
   }
   return axis.chart("trend", "Cells that did not simply pass, by night", bars) + "<p class=note>" +
-         legend + counted(bulletin.nights.size(), "night") + ", from " + axis.dateAt(0) + " to " +
-         dateOf(bulletin.tonight()) + ". The tallest bar is " + counted(most, "cell") +
+         legend + counted(view.nights.size(), "night") + ", from " + axis.dateAt(0) + " to " +
+         dateOf(view.tonight()) + ". The tallest bar is " + counted(most, "cell") +
          "; the line below is each night's verdict.</p>\n";
 }
 
-std::string nightsStrip(const Bulletin &bulletin, const ShownFailure &failure) {
-  if (failure.spells.empty())
+std::string nightsStrip(const ReportView &view, const ShownFailure &failure) {
+  if (failure.streaks.empty())
     return "";
-  NightAxis axis(bulletin);
-  NightNumber tonight = bulletin.nights.rbegin()->first;
+  NightAxis axis(view);
+  NightNumber tonight = view.nights.rbegin()->first;
   std::string bars = axis.bar("skipped", 0, tonight, 0, 100, "not seen");
-  for (auto [first, last, cells] : failure.spells)
+  for (auto [first, last, cells] : failure.streaks)
     bars += axis.bar(
         failure.status == Status::New && last == tonight ? "new" : "known", first, last, 0, 100,
         axis.dateAt(first) + " to " + axis.dateAt(last) + ": " + counted(cells, "cell"));
   return axis.chart("strip", "The nights on which it showed", bars) +
-         "<span class=note>first seen " + axis.dateAt(failure.spells.front().first) + ", last " +
-         axis.dateAt(failure.spells.back().last) + "</span>";
+         "<span class=note>first seen " + axis.dateAt(failure.streaks.front().first) + ", last " +
+         axis.dateAt(failure.streaks.back().last) + "</span>";
 }
 
 } // namespace gpurepro::nightly

@@ -69,7 +69,7 @@ public:
 private:
   /// A case's architectures are its own, and make no columns.
   static StringRef columnOf(const ShownCell &cell) {
-    return cell.work == Work::Case ? StringRef("") : cell.arch;
+    return cell.kind == CellKind::Case ? StringRef("") : cell.arch;
   }
 
   std::string draw(const Square &square) const {
@@ -104,12 +104,12 @@ const char *signOf(Status status) {
   return signs[static_cast<size_t>(status)];
 }
 
-std::string heatMaps(const Bulletin &bulletin, const std::set<FailureId> &linked) {
+std::string heatMaps(const ReportView &view, const std::set<FailureId> &linked) {
   constexpr size_t mostUnfolded = 40;
   Cells kernels, cases;
-  for (const ShownCell &cell : bulletin.cells)
-    if (cell.work != Work::Log)
-      (cell.work == Work::Case ? cases : kernels).push_back(&cell);
+  for (const ShownCell &cell : view.cells)
+    if (cell.kind != CellKind::Log)
+      (cell.kind == CellKind::Case ? cases : kernels).push_back(&cell);
   std::string html;
   if (!cases.empty())
     html += "<h2>Saved cases</h2>\n" + HeatMap(cases, &ShownCell::name, linked).html();

@@ -1,5 +1,5 @@
 // Only a new failure is a <failure>, and only a loss is an <error>.
-#include "reproducer/nightly/outputs/bulletin.h"
+#include "reproducer/nightly/outputs/view.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -53,16 +53,16 @@ void addCell(Suite &suite, const ShownCell &cell, const ShownFailure *failure) {
 
 } // namespace
 
-std::string junitText(const Bulletin &bulletin) {
+std::string junitText(const ReportView &view) {
   std::map<FailureId, const ShownFailure *> failures;
-  for (const ShownFailure &failure : bulletin.failures)
+  for (const ShownFailure &failure : view.failures)
     failures[failure.id] = &failure;
   llvm::MapVector<StringRef, Suite> suites;
-  for (const Loss &loss : bulletin.losses) {
-    suites["lost"].add("lost", loss.what, element("error", loss.why));
+  for (const MissingInput &input : view.missing) {
+    suites["lost"].add("lost", input.what, element("error", input.why));
     ++suites["lost"].errors;
   }
-  for (const ShownCell &cell : bulletin.cells)
+  for (const ShownCell &cell : view.cells)
     addCell(suites[cell.toolchain], cell, failures[cell.failure]);
   Suite all;
   for (const auto &[name, suite] : suites) {

@@ -1,17 +1,17 @@
-#include "reproducer/nightly/outputs/bulletin.h"
+#include "reproducer/nightly/outputs/view.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 namespace gpurepro::nightly {
 
-Error claimOutputs(const Path &folder) {
+Error prepareOutputFolder(const Path &folder) {
   for (std::string name : {junitFile, summaryFile, pageFile}) {
     Path file = folder / name;
     if (isFolder(file) ||
         !StringRef(readFileIfAny(file).value_or(reportMark)).take_front(200).contains(reportMark))
       return badInput(file.string() + " is not the nightly job's, and would be replaced",
                       "name another folder with -o");
-    // What a killed run was writing.
+    // Remove partial files left by a killed run.
     for (const Path &other : listFolder(folder))
       if (other.extension() == ".partial" && other.stem().stem() == name)
         removeTree(other);
@@ -19,11 +19,11 @@ Error claimOutputs(const Path &folder) {
   return makeFolder(folder);
 }
 
-Error writeOutputs(const Settings &settings, const Night &night, const Ledger &ledger) {
-  Bulletin bulletin(settings, night, ledger);
-  TRY(writeFile(settings.outputFolder / pageFile, pageText(bulletin)));
-  TRY(writeFile(settings.outputFolder / summaryFile, summaryText(bulletin)));
-  return writeFile(settings.outputFolder / junitFile, junitText(bulletin));
+Error writeOutputs(const Settings &settings, const Night &night, const History &history) {
+  ReportView view(settings, night, history);
+  TRY(writeFile(settings.outputFolder / pageFile, pageText(view)));
+  TRY(writeFile(settings.outputFolder / summaryFile, summaryText(view)));
+  return writeFile(settings.outputFolder / junitFile, junitText(view));
 }
 
 std::string tallyLine(const NightRecord &night) {

@@ -9,10 +9,10 @@ constexpr const char *junitFile = "junit.xml";
 constexpr const char *summaryFile = "summary.md";
 constexpr const char *pageFile = "index.html";
 
-/// Refuses a folder in which a report would replace a file that the nightly job did not write.
-Error claimOutputs(const Path &folder);
+/// Creates the folder. Fails if a report would replace a file that the nightly job did not write.
+Error prepareOutputFolder(const Path &folder);
 
-Error writeOutputs(const Settings &settings, const Night &night, const Ledger &ledger);
+Error writeOutputs(const Settings &settings, const Night &night, const History &history);
 
 /// "2 new, 1 known; 40 cells, 37 unchanged".
 std::string tallyLine(const NightRecord &night);

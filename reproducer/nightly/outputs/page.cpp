@@ -94,53 +94,53 @@ std::string bundleOf(const ShownFailure &failure, size_t &room) {
          "\">Download repro.zip</a> <span class=note>also at " + link + "</span>";
 }
 
-std::string cardOf(const Bulletin &bulletin, const ShownFailure &failure, size_t &room) {
+std::string cardOf(const ReportView &view, const ShownFailure &failure, size_t &room) {
   return "<details class=card id=failure-" + std::to_string(failure.id) +
          (failure.status == Status::New ? " open" : "") + "><summary>" +
          chip(failure.status, spell(failure.status)) + "<b>" + escaped(failure.message) +
          "</b> <span class=note>" + counted(failure.cells.size(), "cell") +
          "</span></summary><dl>" + entry("Releases", timelineOf(failure)) +
-         entry("Nights", nightsStrip(bulletin, failure)) +
+         entry("Nights", nightsStrip(view, failure)) +
          entry("Diagnostic", "<pre>" + escaped(failure.diagnostic) + "</pre>") +
          entry("Workarounds", linesOf(failure.workarounds)) +
          entry("Bundle", bundleOf(failure, room)) + entry("Cells", cellsOf(failure)) +
          "</dl></details>\n";
 }
 
-std::string heading(const Bulletin &bulletin) {
-  const NightRecord &tonight = bulletin.tonight();
-  std::string html = "<title>gpurepro nightly: " + escaped(bulletin.headline()) +
+std::string heading(const ReportView &view) {
+  const NightRecord &tonight = view.tonight();
+  std::string html = "<title>gpurepro nightly: " + escaped(view.headline()) +
                      "</title>\n<p class=note>gpurepro nightly, " + dateOf(tonight) + ": " +
                      counted(tonight.cells, "cell") + ", " + std::to_string(tonight.cached) +
-                     " unchanged</p>\n<h1>" + escaped(bulletin.headline()) + "</h1>\n<p>";
+                     " unchanged</p>\n<h1>" + escaped(view.headline()) + "</h1>\n<p>";
   for (Status status : {Status::New, Status::Fixed, Status::Known, Status::Flaky, Status::Lost,
                         Status::Pass, Status::Skipped})
     if (tonight.count(status))
       html += chip(status, signOf(status) + (" " + std::to_string(tonight.count(status))) + " " +
                                spell(status));
-  for (const Loss &loss : bulletin.losses)
-    html += "\n<p>" + chip(Status::Lost, "lost") + "<b>" + escaped(loss.what) +
-            "</b>: " + escaped(loss.why);
+  for (const MissingInput &input : view.missing)
+    html += "\n<p>" + chip(Status::Lost, "lost") + "<b>" + escaped(input.what) +
+            "</b>: " + escaped(input.why);
   return html + "</p>\n";
 }
 
 } // namespace
 
-std::string pageText(const Bulletin &bulletin) {
+std::string pageText(const ReportView &view) {
   constexpr size_t mostAboveTheMap = 8;
   std::string above, below;
   std::set<FailureId> linked;
   size_t room = mostEmbeddedBytes;
-  for (const ShownFailure &failure : llvm::ArrayRef(bulletin.failures).take_front(mostFailures)) {
+  for (const ShownFailure &failure : llvm::ArrayRef(view.failures).take_front(mostFailures)) {
     linked.insert(failure.id);
     bool isChange = failure.status != Status::Known && linked.size() <= mostAboveTheMap;
-    (isChange ? above : below) += cardOf(bulletin, failure, room);
+    (isChange ? above : below) += cardOf(view, failure, room);
   }
-  if (bulletin.failures.size() > mostFailures)
-    below += "<p>and " + std::to_string(bulletin.failures.size() - mostFailures) + " more, in " +
+  if (view.failures.size() > mostFailures)
+    below += "<p>and " + std::to_string(view.failures.size() - mostFailures) + " more, in " +
              junitFile + "</p>\n";
-  return std::string("<!DOCTYPE html>\n") + reportMark + head + heading(bulletin) + above +
-         "<h2>Trend</h2>\n" + trendChart(bulletin) + heatMaps(bulletin, linked) +
+  return std::string("<!DOCTYPE html>\n") + reportMark + head + heading(view) + above +
+         "<h2>Trend</h2>\n" + trendChart(view) + heatMaps(view, linked) +
          (below.empty() ? ""
                         : "<h2>" + std::string(above.empty() ? "Known" : "Other") +
                               " failures</h2>\n" + below) +

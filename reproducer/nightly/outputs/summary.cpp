@@ -1,5 +1,5 @@
 // The changes alone, in Markdown that fits a CI job's page.
-#include "reproducer/nightly/outputs/bulletin.h"
+#include "reproducer/nightly/outputs/view.h"
 #include "reproducer/report/markdown.h"
 
 namespace gpurepro::nightly {
@@ -27,11 +27,11 @@ std::string newFailure(const ShownFailure &failure) {
 }
 
 /// A line for each failure that has cells of this status.
-std::string section(const Bulletin &bulletin, Status status, const std::string &title) {
+std::string section(const ReportView &view, Status status, const std::string &title) {
   std::string text;
   size_t count = 0;
   auto hasStatus = [&](const ShownCell *cell) { return cell->status == status; };
-  for (const ShownFailure &failure : bulletin.failures)
+  for (const ShownFailure &failure : view.failures)
     if (size_t cells = llvm::count_if(failure.cells, hasStatus); cells && ++count <= mostItems)
       text += bullet(counted(cells, "cell") + (cells > 1 ? ", such as " : ": ") +
                      (*llvm::find_if(failure.cells, hasStatus))->place() + ": " + failure.message);
@@ -40,22 +40,22 @@ std::string section(const Bulletin &bulletin, Status status, const std::string &
 
 } // namespace
 
-std::string summaryText(const Bulletin &bulletin) {
-  std::string text = reportMark + ("\n# gpurepro nightly: " + plain(bulletin.headline())) + "\n\n" +
-                     dateOf(bulletin.tonight()) + ": " + tallyLine(bulletin.tonight()) + ".\n";
-  if (!bulletin.losses.empty())
+std::string summaryText(const ReportView &view) {
+  std::string text = reportMark + ("\n# gpurepro nightly: " + plain(view.headline())) + "\n\n" +
+                     dateOf(view.tonight()) + ": " + tallyLine(view.tonight()) + ".\n";
+  if (!view.missing.empty())
     text += "\n## Lost\n\n";
-  for (const Loss &loss : llvm::ArrayRef(bulletin.losses).take_front(mostItems))
-    text += bullet("Lost " + loss.what + ": " + loss.why);
-  text += andMore(bulletin.losses.size(), mostItems);
+  for (const MissingInput &input : llvm::ArrayRef(view.missing).take_front(mostItems))
+    text += bullet("Lost " + input.what + ": " + input.why);
+  text += andMore(view.missing.size(), mostItems);
   size_t fresh = 0;
-  for (const ShownFailure &failure : bulletin.failures)
+  for (const ShownFailure &failure : view.failures)
     if (failure.status == Status::New && ++fresh <= mostItems)
       text += (fresh == 1 ? "\n## New\n" : "") + newFailure(failure);
   if (fresh > mostItems)
     text += "\n" + counted(fresh - mostItems, "more new failure") + ": see " + pageFile + ".\n";
-  return text + section(bulletin, Status::Fixed, "Fixed") +
-         section(bulletin, Status::Flaky, "Flaky") + section(bulletin, Status::Known, "Known");
+  return text + section(view, Status::Fixed, "Fixed") + section(view, Status::Flaky, "Flaky") +
+         section(view, Status::Known, "Known");
 }
 
 } // namespace gpurepro::nightly

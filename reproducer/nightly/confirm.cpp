@@ -1,4 +1,4 @@
-#include "reproducer/nightly/settle.h"
+#include "reproducer/nightly/confirm.h"
 
 #include "backends/support/clock.h"
 #include "backends/support/regex.h"
@@ -13,12 +13,12 @@ namespace {
 Verdict verdictOf(const Outcome &outcome, const Expectation &expected) {
   constexpr int cannotExecute = 126, notFound = 127;
   Verdict verdict = judge(outcome, expected.saved.value_or(Signature()));
-  // A half-built toolchain: one of its programs, or a library of theirs, could not be loaded.
+  // Exit 126 or 127 means a half-built toolchain: a program or library could not be loaded.
   bool didNotStart = llvm::is_contained({cannotExecute, notFound}, outcome.status.shellCode());
   return verdict == Verdict::Different && didNotStart ? Verdict::Unavailable : verdict;
 }
 
-/// A time-out or a kill says more about the machine that night than about the cell.
+/// Timeouts and kills depend on the machine's load, so their results are not reused.
 bool isRepeatable(const Outcome &outcome, const Signature &signature) {
   return signature.kind != FailureKind::Hang && signature.kind != FailureKind::OutOfMemory &&
          outcome.status.shellCode() != 128 + SIGKILL;
@@ -29,8 +29,8 @@ void setFlaky(Cell &cell) {
   cell.reusable = false;
 }
 
-Error settleFailure(Cell &cell, const Outcome &first, const Expectation &expected,
-                    RunAgain runAgain) {
+Error confirmFailure(Cell &cell, const Outcome &first, const Expectation &expected,
+                     RunAgain runAgain) {
   constexpr unsigned runsOfACrash = 4, runsOfOthers = 2;
   cell.evidence = Evidence::of(first, expected.quotesSource);
   Signature signature = cell.evidence->signature();
@@ -49,7 +49,8 @@ Error settleFailure(Cell &cell, const Outcome &first, const Expectation &expecte
   return Error::success();
 }
 
-Error settlePass(Cell &cell, const Outcome &first, const Expectation &expected, RunAgain runAgain) {
+Error confirmPass(Cell &cell, const Outcome &first, const Expectation &expected,
+                  RunAgain runAgain) {
   constexpr double secondsAfterFlaking = 30, secondsAfterACrash = 2;
   auto crashes = [](const std::optional<Signature> &signature) {
     return signature && signature->kind == FailureKind::Crash;
@@ -80,16 +81,16 @@ bool refusesArchitecture(const Outcome &outcome) {
   return judge(outcome, {}) == Verdict::Unavailable && occurs(outcome.output, *refusal);
 }
 
-Error settle(Cell &cell, Outcome first, const Expectation &expected, RunAgain runAgain) {
+Error confirmResult(Cell &cell, Outcome first, const Expectation &expected, RunAgain runAgain) {
   if (first.cached && expected.wasFlaky)
     first = TRY(runAgain());
   Verdict verdict = verdictOf(first, expected);
   if (verdict == Verdict::Pass)
-    return settlePass(cell, first, expected, runAgain);
+    return confirmPass(cell, first, expected, runAgain);
   if (verdict != Verdict::Unavailable)
-    return settleFailure(cell, first, expected, runAgain);
+    return confirmFailure(cell, first, expected, runAgain);
   cell.result = Result::Unavailable;
-  // A program that would not start may do so tomorrow, with the same contents.
+  // Do not reuse a failure to start: the same program may start tomorrow.
   cell.reusable = refusesArchitecture(first) ||
                   (first.unavailable.empty() && judge(first, {}) == Verdict::Unavailable);
   cell.reason = !first.unavailable.empty() ? first.unavailable

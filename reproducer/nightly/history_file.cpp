@@ -1,4 +1,4 @@
-#include "reproducer/nightly/history.h"
+#include "reproducer/nightly/history_file.h"
 
 #include "backends/support/json.h"
 #include "backends/support/progress.h"
@@ -40,29 +40,29 @@ Error createSchema(Database &database) {
   return database.run(("PRAGMA user_version = " + std::to_string(historyVersion)).c_str());
 }
 
-Error loadCells(Database &database, Ledger &ledger) {
+Error loadCells(Database &database, History &history) {
   return database.run("SELECT * FROM cells", {}, [&](Row row) {
-    ledger.cells.emplace_hint(
-        ledger.cells.end(), CellId{row.text(0), row.text(1), row.text(2)},
+    history.cells.emplace_hint(
+        history.cells.end(), CellId{row.text(0), row.text(1), row.text(2)},
         CellRecord{row.text(3), row.text(4),
                    parseEnum<Result>(row.text(5)).value_or(Result::Unavailable), row.number(6),
                    row.text(7), row.number(8) != 0,
-                   parseEnum<Standing>(row.text(9)).value_or(Standing::Unknown), row.number(10),
+                   parseEnum<LastResult>(row.text(9)).value_or(LastResult::Unknown), row.number(10),
                    row.number(11) != 0, row.text(12), row.number(13), row.number(14)});
     return Error::success();
   });
 }
 
-Error saveCells(Database &database, const Ledger &before, const Ledger &after) {
+Error saveCells(Database &database, const History &before, const History &after) {
   for (const auto &[id, cell] : before.cells)
     if (!after.cells.contains(id))
       TRY(database.run("DELETE FROM cells WHERE name = ? AND arch = ? AND lane = ?",
-                       {id.name, id.arch, id.lane}));
+                       {id.name, id.arch, id.toolchain}));
   for (const auto &[id, cell] : after.cells)
     if (auto old = before.cells.find(id); old == before.cells.end() || old->second != cell)
       TRY(database.run("REPLACE INTO cells VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                       {id.name, id.arch, id.lane, cell.key, cell.release, spell(cell.result),
-                        cell.seen, cell.reason, int64_t{cell.reusable}, spell(cell.standing),
+                       {id.name, id.arch, id.toolchain, cell.key, cell.release, spell(cell.result),
+                        cell.seen, cell.reason, int64_t{cell.reusable}, spell(cell.lastResult),
                         cell.failure, int64_t{cell.awaitsReport}, cell.lastGoodRelease,
                         cell.firstNight, cell.absentSince}));
   return Error::success();
@@ -89,10 +89,10 @@ Error saveRecords(Database &database, const std::string &table,
   return Error::success();
 }
 
-Error checkReferences(const Ledger &ledger, const Path &file) {
-  for (const auto &[id, cell] : ledger.cells)
+Error checkReferences(const History &history, const Path &file) {
+  for (const auto &[id, cell] : history.cells)
     for (FailureId failure : {cell.seen, cell.failure})
-      if (failure && !ledger.failures.contains(failure))
+      if (failure && !history.failures.contains(failure))
         return badInput(file.string() + " is damaged: it lacks failure " + std::to_string(failure),
                         "restore it, or name another `history` to start a new baseline");
   return Error::success();
@@ -110,25 +110,25 @@ Expected<FileLock> lockHistory(const Path &file) {
   return FileLock::acquire(lock, FileLock::Wait::Yes);
 }
 
-Expected<Ledger> loadHistory(const Path &file) {
-  Ledger ledger;
+Expected<History> loadHistory(const Path &file) {
+  History history;
   if (isFolder(file))
     return badInput(file.string() + " is a folder", "name a file as `history`");
   if (!isFile(file))
-    return ledger;
+    return history;
   Database database = TRY(Database::open(file));
   TRY(database.transaction("BEGIN", [&]() -> Error {
     if (!TRY(hasSchema(database, file)))
       return Error::success();
-    TRY(loadCells(database, ledger));
-    TRY(loadRecords(database, "failures", ledger.failures));
-    return loadRecords(database, "nights", ledger.nights);
+    TRY(loadCells(database, history));
+    TRY(loadRecords(database, "failures", history.failures));
+    return loadRecords(database, "nights", history.nights);
   }));
-  TRY(checkReferences(ledger, file));
-  return ledger;
+  TRY(checkReferences(history, file));
+  return history;
 }
 
-Error saveHistory(const Path &file, const Ledger &before, const Ledger &after) {
+Error saveHistory(const Path &file, const History &before, const History &after) {
   Database database = TRY(Database::open(file));
   return database.transaction("BEGIN IMMEDIATE", [&]() -> Error {
     if (!TRY(hasSchema(database, file)))

@@ -1,4 +1,4 @@
-// The configured toolchains, as they are tonight.
+// Resolves the configured toolchain names to tonight's toolchains.
 #pragma once
 
 #include "reproducer/nightly/config.h"
@@ -7,8 +7,8 @@
 
 namespace gpurepro::nightly {
 
-/// A toolchain that the history follows from night to night, whatever it holds on each.
-struct Lane {
+/// A toolchain that the history tracks by name, even when its contents change.
+struct TrackedToolchain {
   /// As configured: `cuda@13.0`, `cuda@latest`, a folder. For a range, each release in it.
   std::string name;
   Toolchain toolchain;
@@ -25,14 +25,16 @@ struct ReleaseRange {
   bool holds(StringRef name) const;
 };
 
-/// Checks the form only: a folder that is missing tonight is a loss, and no mistake.
+/// Checks syntax only. A missing folder is reported at run time (exit 3), not as a config error.
 Error checkToolchainEntry(const std::string &entry);
 
 /// `cuda@13.0.88` or `llvm@19+cuda@13.0.88`, for a folder too.
 std::string releaseName(const Toolchain &toolchain);
 
-/// Each toolchain once, fetched if need be. `needs` are the roles that all rows use between them.
-Expected<std::vector<Lane>> resolveLanes(Session &session, const Config &config, const Roles &needs,
-                                         std::vector<Loss> &losses);
+/// Finds or fetches each configured toolchain, without duplicates. `needs` is the union of all
+/// rows' programs.
+Expected<std::vector<TrackedToolchain>> resolveToolchains(Session &session, const Config &config,
+                                                          const Roles &needs,
+                                                          std::vector<MissingInput> &missing);
 
 } // namespace gpurepro::nightly

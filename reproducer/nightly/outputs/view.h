@@ -14,7 +14,7 @@ struct ShownCell {
   std::string toolchain;
   /// What a large matrix folds it into: a kernel's op.
   std::string family;
-  Work work = Work::Compile;
+  CellKind kind = CellKind::Compile;
   Status status = Status::Pass;
   FailureId failure = 0;
   std::string reason;
@@ -30,7 +30,7 @@ struct ShownFailure {
   std::vector<const ShownCell *> cells;
   std::string message;
   std::string diagnostic;
-  std::vector<Spell> spells;
+  std::vector<Streak> streaks;
   std::vector<std::pair<std::string, Verdict>> timeline;
   Strings boundaries;
   Strings workarounds;
@@ -40,15 +40,15 @@ struct ShownFailure {
   std::string trouble;
 };
 
-struct Bulletin {
-  Bulletin(const Settings &settings, const Night &night, const Ledger &ledger);
-  Bulletin(const Bulletin &) = delete;
+struct ReportView {
+  ReportView(const Settings &settings, const Night &night, const History &history);
+  ReportView(const ReportView &) = delete;
 
   const std::map<NightNumber, NightRecord> &nights;
   std::vector<ShownCell> cells;
   /// The most notable first.
   std::vector<ShownFailure> failures;
-  std::vector<Loss> losses;
+  std::vector<MissingInput> missing;
 
   const NightRecord &tonight() const { return nights.rbegin()->second; }
   /// "2 new failures", "No new failure".
@@ -60,8 +60,8 @@ std::string escaped(StringRef text);
 /// "2027-01-02", in UTC.
 std::string dateOf(const NightRecord &night);
 
-std::string junitText(const Bulletin &bulletin);
-std::string summaryText(const Bulletin &bulletin);
-std::string pageText(const Bulletin &bulletin);
+std::string junitText(const ReportView &view);
+std::string summaryText(const ReportView &view);
+std::string pageText(const ReportView &view);
 
 } // namespace gpurepro::nightly

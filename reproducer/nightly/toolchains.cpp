@@ -1,4 +1,4 @@
-#include "reproducer/nightly/lanes.h"
+#include "reproducer/nightly/toolchains.h"
 
 #include "backends/support/regex.h"
 #include "reproducer/replay/series.h"
@@ -31,7 +31,8 @@ std::string withFoldersLocated(const Config &config, StringRef name) {
   return llvm::join(parts, "+");
 }
 
-/// Where nothing can be fetched, a range that lacks its newest release would pass unnoticed.
+/// Explains why a range is empty, or why its newest release is absent and cannot be fetched.
+/// Returns "" if the range is complete.
 std::string whyIncomplete(Session &session, const std::string &entry, const Strings &names) {
   std::optional<ReleaseRange> range = ReleaseRange::parse(entry);
   if (names.empty())
@@ -78,30 +79,33 @@ std::string releaseName(const Toolchain &toolchain) {
   return llvm::join(llvm::map_range(toolchain.releases, std::mem_fn(&Release::name)), "+");
 }
 
-Expected<std::vector<Lane>> resolveLanes(Session &session, const Config &config, const Roles &needs,
-                                         std::vector<Loss> &losses) {
-  std::vector<Lane> lanes;
+Expected<std::vector<TrackedToolchain>> resolveToolchains(Session &session, const Config &config,
+                                                          const Roles &needs,
+                                                          std::vector<MissingInput> &missing) {
+  std::vector<TrackedToolchain> toolchains;
   for (const std::string &entry : config.toolchains) {
     Strings names = expand(session, entry, needs);
     if (std::string why = whyIncomplete(session, entry, names); !why.empty())
-      losses.push_back({entry, why});
+      missing.push_back({entry, why});
     for (const std::string &name : names) {
       std::string why, located = withFoldersLocated(config, name);
       std::optional<Toolchain> found = TRY(obtainIfAvailable(session, located, needs, why));
-      // A release that lacks one row's program still serves the others.
+      // Keep a release that lacks one row's program, because the other rows can still use it.
       if (std::string ignored; !found)
         found = TRY(obtainIfAvailable(session, located, {}, ignored));
       if (!found && !isReleaseName(name) && !StringRef(name).contains('+') && !isFolder(located))
-        losses.push_back({name, "there is no folder " + located});
+        missing.push_back({name, "there is no folder " + located});
       else if (!found)
-        losses.push_back({name, why});
+        missing.push_back({name, why});
       else if (!isReleaseName(name))
-        lanes.push_back({name, *found, name});
-      else if (llvm::none_of(lanes, [&](const Lane &lane) { return lane.label == found->name; }))
-        lanes.push_back({name, *found, found->name});
+        toolchains.push_back({name, *found, name});
+      else if (llvm::none_of(toolchains, [&](const TrackedToolchain &tracked) {
+                 return tracked.label == found->name;
+               }))
+        toolchains.push_back({name, *found, found->name});
     }
   }
-  return lanes;
+  return toolchains;
 }
 
 } // namespace gpurepro::nightly

@@ -1,4 +1,4 @@
-#include "reproducer/nightly/outputs/bulletin.h"
+#include "reproducer/nightly/outputs/view.h"
 
 #include "backends/support/json.h"
 #include "backends/support/regex.h"
@@ -16,17 +16,17 @@ namespace {
 
 constexpr size_t maxMessageBytes = 400, maxDiagnosticBytes = 6000;
 
-std::string evidenceOfNames(const Night &night, const Ledger &ledger) {
+std::string evidenceOfNames(const Night &night, const History &history) {
   std::set<StringRef> texts;
   for (const Finding &finding : night.findings) {
     if (finding.failure)
-      texts.insert(ledger.failures.at(finding.failure).evidence.output);
-    if (finding.cell.place.starts_with('/'))
-      texts.insert(finding.cell.place);
+      texts.insert(history.failures.at(finding.failure).evidence.output);
+    if (finding.cell.location.starts_with('/'))
+      texts.insert(finding.cell.location);
   }
-  for (const Loss &loss : night.losses)
-    if (size_t path = loss.why.find('/'); path != std::string::npos)
-      texts.insert(StringRef(loss.why).substr(path).split(' ').first);
+  for (const MissingInput &input : night.missing)
+    if (size_t path = input.why.find('/'); path != std::string::npos)
+      texts.insert(StringRef(input.why).substr(path).split(' ').first);
   return llvm::join(texts, "\n");
 }
 
@@ -48,22 +48,23 @@ private:
 };
 
 ShownFailure showFailure(const Settings &settings, const FailureRecord &record, Cleaner &clean) {
-  const auto &[evidence, spells, dossier] = record;
+  const auto &[evidence, streaks, investigation] = record;
   std::string message = evidence.message();
   ShownFailure shown = {.message = abbreviate(clean(message), maxMessageBytes),
-                        .spells = spells,
-                        .trouble = clean(dossier.trouble)};
+                        .streaks = streaks,
+                        .trouble = clean(investigation.trouble)};
   bool withheld = evidence.quotesSource && !settings.includeSource;
   shown.diagnostic =
       abbreviate(clean(withheld ? message : StringRef(evidence.output).trim()), maxDiagnosticBytes);
-  for (const Sample &run : dossier.timeline)
+  for (const Sample &run : investigation.timeline)
     shown.timeline.emplace_back(clean(run.toolchain), run.verdict);
-  for (const Boundary &boundary : dossier.boundaries)
+  for (const Boundary &boundary : investigation.boundaries)
     shown.boundaries.push_back(clean(describe(boundary)));
-  for (const Workaround &workaround : dossier.workarounds)
+  for (const Workaround &workaround : investigation.workarounds)
     shown.workarounds.push_back(
         clean(workaround.change + " (verified on " + workaround.verifiedOn + ")"));
-  if (Path bundle = Path(dossier.folder) / bundleFile; dossier.bundled && isFile(bundle)) {
+  if (Path bundle = Path(investigation.folder) / bundleFile;
+      investigation.bundled && isFile(bundle)) {
     shown.bundle = bundle;
     shown.bundleLink = clean(bundle.lexically_relative(settings.outputFolder).string());
   }
@@ -76,17 +77,17 @@ std::string ShownCell::place() const {
   return name + ", " + (arch.empty() ? "" : arch + ", ") + toolchain;
 }
 
-Bulletin::Bulletin(const Settings &settings, const Night &night, const Ledger &ledger)
-    : nights(ledger.nights) {
-  Cleaner clean(evidenceOfNames(night, ledger));
+ReportView::ReportView(const Settings &settings, const Night &night, const History &history)
+    : nights(history.nights) {
+  Cleaner clean(evidenceOfNames(night, history));
   llvm::StringMap<std::string> ops;
   for (const kernels::Kernel &kernel : kernels::catalog())
     ops[kernel.name()] = kernel.op->name;
   for (const auto &[cell, status, failure, goodRelease] : night.findings) {
-    bool isKernel = cell.work == Work::Compile || cell.work == Work::Launch;
+    bool isKernel = cell.kind == CellKind::Compile || cell.kind == CellKind::Launch;
     std::string name = isKernel ? cell.id.name : clean(cell.id.name);
     cells.push_back({name, clean(cell.id.arch), clean(cell.label),
-                     isKernel && ops.contains(name) ? ops[name] : name, cell.work, status, failure,
+                     isKernel && ops.contains(name) ? ops[name] : name, cell.kind, status, failure,
                      clean(cell.reason)});
   }
   std::map<FailureId, std::vector<const ShownCell *>> members;
@@ -95,7 +96,7 @@ Bulletin::Bulletin(const Settings &settings, const Night &night, const Ledger &l
       members[cell.failure].push_back(&cell);
   for (auto &[id, own] : members) {
     ShownFailure &shown =
-        failures.emplace_back(showFailure(settings, ledger.failures.at(id), clean));
+        failures.emplace_back(showFailure(settings, history.failures.at(id), clean));
     std::ranges::stable_sort(own, std::greater(), &ShownCell::status);
     shown.id = id;
     shown.status = own.front()->status;
@@ -105,15 +106,15 @@ Bulletin::Bulletin(const Settings &settings, const Night &night, const Ledger &l
   std::ranges::stable_sort(failures, std::greater(), [](const ShownFailure &failure) {
     return std::tuple(failure.status != Status::Known, failure.status, failure.cells.size());
   });
-  for (const Loss &loss : night.losses)
-    losses.push_back({clean(loss.what), clean(loss.why)});
+  for (const MissingInput &input : night.missing)
+    missing.push_back({clean(input.what), clean(input.why)});
 }
 
-std::string Bulletin::headline() const {
+std::string ReportView::headline() const {
   size_t fresh = llvm::count_if(failures, [](auto &one) { return one.status == Status::New; });
   if (fresh)
     return counted(fresh, "new failure");
-  if (!losses.empty())
+  if (!missing.empty())
     return "No new failure, but not everything ran";
   if (uint64_t fixed = tonight().count(Status::Fixed))
     return counted(fixed, "cell") + " fixed";
