@@ -6,7 +6,7 @@
 namespace gpurepro {
 namespace {
 
-/// Of all failures' outputs, dumps and commands together.
+/// The limit on all failures' outputs, dumps and commands together.
 constexpr size_t mostKeptBytes = 32 << 20;
 constexpr size_t mostDumps = 8;
 constexpr size_t longestCause = 500;
@@ -21,6 +21,15 @@ std::string keyOf(const Failure &failure) {
          (signature.frames.empty() ? "" : signature.frames.front());
 }
 
+/// False only if both failures name a source file and the files differ. A relative path whose
+/// folder the log does not show may be the end of an absolute one.
+bool mayShareSource(const Failure &left, const Failure &right) {
+  std::string one = fullSourcePath(left), other = fullSourcePath(right);
+  if (one.size() > other.size())
+    std::swap(one, other);
+  return one.empty() || one == other || (other.starts_with('/') && other.ends_with("/" + one));
+}
+
 size_t bytesOf(const Failure &failure) {
   size_t bytes = failure.output.size();
   for (const Dump &dump : failure.dumps)
@@ -30,7 +39,8 @@ size_t bytesOf(const Failure &failure) {
   return bytes;
 }
 
-/// Whole dumps first, each once, and a cut one only where there is no whole one.
+/// Removes duplicate dumps, and a truncated dump if another of its kind is kept. Whole ones go
+/// first.
 void tidyDumps(std::vector<Dump> &dumps) {
   std::ranges::stable_sort(dumps, {}, &Dump::cutOff);
   std::vector<Dump> kept;
@@ -45,7 +55,13 @@ void tidyDumps(std::vector<Dump> &dumps) {
 void fold(Failure &first, Failure repeat) {
   uint64_t count = first.count + repeat.count;
   auto hasWholeDump = [](const Failure &it) { return !it.dumps.empty() && !it.dumps[0].cutOff; };
-  // A failure is described by one run, so that its command and dump belong together.
+  if (first.signature.bare && first.source.empty() != repeat.source.empty()) {
+    // Whichever run is kept must name the source, or another file's crash would fold in later.
+    auto [unnamed, named] =
+        first.source.empty() ? std::tie(first, repeat) : std::tie(repeat, first);
+    unnamed.source = unnamed.folder.empty() ? named.source : fullSourcePath(named);
+  }
+  // Keep the details of one run only, so that the command and the dump belong together.
   if ((repeat.command && !first.command) || (hasWholeDump(repeat) && !hasWholeDump(first))) {
     if (repeat.source == first.source || first.source.empty())
       repeat.line = first.line;
@@ -56,7 +72,7 @@ void fold(Failure &first, Failure repeat) {
   first.count = count;
 }
 
-/// A failure's own versions, made precise from the log's, and the log's for what it lacks.
+/// The versions that the failure names, completed from those found elsewhere in the log.
 Strings toolchainsOf(const Failure &failure, const Strings &ofLog) {
   bool usesLlvm = failure.backend == Backend::Rocm;
   for (Tool tool : {Tool::Clang, Tool::Llc, Tool::Opt, Tool::Lld, Tool::MlirOpt})
@@ -78,10 +94,14 @@ Strings toolchainsOf(const Failure &failure, const Strings &ofLog) {
 
 } // namespace
 
+std::string fullSourcePath(const Failure &failure) {
+  return failure.source.empty() ? "" : (Path(failure.folder) / failure.source).lexically_normal();
+}
+
 void Tally::Counts::add(StringRef message) {
   message =
       list.size() < mostDistinctFailures || places.contains(message) ? message.trim() : overflow;
-  // The very text is filed too, as it is much faster to find than its comparable form.
+  // Index the exact text too, because looking it up is much faster than normalizing it.
   auto place = places.find(message);
   size_t index = place == places.end() ? list.size() : place->second;
   if (place == places.end()) {
@@ -99,9 +119,17 @@ void Tally::addFailure(Failure failure, const Strings &laterErrors) {
   if (later.size() < mostDistinctFailures)
     later.insert_range(laterErrors);
   tidyDumps(failure.dumps);
-  std::string key = digest(keyOf(failure));
-  if (auto place = places.find(key); place != places.end())
-    return fold(result.failures[place->second], std::move(failure));
+  // A bare crash has no message to compare, so its source file must match too. Try the same path,
+  // then the first crash with the same file name, then the first of all.
+  std::string key = keyOf(failure), path = fullSourcePath(failure);
+  bool bare = failure.signature.bare;
+  Strings keys = {digest(key)};
+  if (bare && !path.empty())
+    keys.insert(keys.begin(), {digest(key + "\n" + path), digest(key + baseName(path).str())});
+  for (const std::string &one : keys)
+    if (auto place = places.find(one);
+        place != places.end() && (!bare || mayShareSource(result.failures[place->second], failure)))
+      return fold(result.failures[place->second], std::move(failure));
   if (result.failures.size() == mostDistinctFailures)
     return causes.add(overflow);
   if (keptBytes += bytesOf(failure); keptBytes > mostKeptBytes) {
@@ -109,7 +137,8 @@ void Tally::addFailure(Failure failure, const Strings &laterErrors) {
     failure.dumps.clear();
     failure.command.reset();
   }
-  places[key] = result.failures.size();
+  for (const std::string &one : keys)
+    places.try_emplace(one, result.failures.size());
   result.failures.push_back(std::move(failure));
 }
 

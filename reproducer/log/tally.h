@@ -14,11 +14,14 @@ constexpr size_t mostDistinctFailures = 100000;
 
 constexpr size_t mostUndecided = 16;
 
+/// The failure's source file, joined to the command's folder if the log shows one. May be empty.
+std::string fullSourcePath(const Failure &failure);
+
 class Tally {
 public:
-  /// `laterErrors` are the messages that followed its root.
+  /// `laterErrors` are the messages that followed the root diagnostic.
   void addFailure(Failure failure, const Strings &laterErrors);
-  /// True if a failure has had this message after its root: a summary is quoting its last lines.
+  /// True if this message followed an earlier failure's root, so a summary is only repeating it.
   bool isLaterError(StringRef message) const { return later.contains(message); }
   bool hasFailures() const { return !result.failures.empty(); }
   bool wantsUndecided() const { return result.undecided.size() < mostUndecided; }

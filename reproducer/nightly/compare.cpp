@@ -39,15 +39,23 @@ public:
 
   /// Returns the matching failure, adding one if there is none. `previous` is the cell's own last
   /// failure. It is tried first, because a bare crash can match several records.
-  FailureId find(const Evidence &evidence, FailureId likely) {
-    if (likely && history.failures.at(likely).evidence.output == evidence.output &&
-        history.failures.at(likely).evidence.status == evidence.status && !evidence.logged)
-      return likely;
+  FailureId find(const Evidence &evidence, FailureId previous) {
+    if (previous) {
+      Evidence &known = history.failures.at(previous).evidence;
+      if ((known.output == evidence.output && known.status == evidence.status &&
+           !evidence.logged) ||
+          sameFailure(signatures.at(previous), evidence.signature())) {
+        // An older history has no inputs. Its cells keep their failure, and the first one names it.
+        if (!known.input)
+          known.input = evidence.input;
+        return previous;
+      }
+    }
     Signature signature = evidence.signature();
-    if (likely && sameFailure(signatures.at(likely), signature))
-      return likely;
     for (FailureId id : buckets[bucketOf(signature)])
-      if (sameFailure(signatures.at(id), signature))
+      if ((!signature.bare ||
+           history.failures.at(id).evidence.input.value_or("") == evidence.input) &&
+          sameFailure(signatures.at(id), signature))
         return id;
     FailureId id = history.failures.empty() ? 1 : history.failures.rbegin()->first + 1;
     history.failures[id] = {evidence};
@@ -146,6 +154,12 @@ private:
     auto [entry, isFirst] = history.cells.try_emplace(cell.id, CellRecord{.firstNight = tonight});
     if (auto twin = byKey.find(cell.key); isFirst && !cell.key.empty() && twin != byKey.end())
       entry->second = twin->second;
+    // An older history names a logged bare crash without the suffix for its source path.
+    if (size_t hash = cell.id.name.rfind('#'); isFirst && cell.kind == CellKind::Log)
+      if (size_t suffix = cell.id.name.find('-', hash); suffix != std::string::npos)
+        if (auto old =
+                history.cells.extract({cell.id.name.substr(0, suffix), cell.id.arch, logToolchain}))
+          entry->second = old.mapped();
     return entry->second;
   }
 
@@ -193,6 +207,8 @@ private:
   }
 
   Finding enter(Cell given) {
+    if (given.evidence && given.kind != CellKind::Log)
+      given.evidence->input = given.kind == CellKind::Case ? "case " + given.id.name : "";
     Finding finding = {std::move(given)};
     const Cell &cell = finding.cell;
     CellRecord &record = recordOf(cell);

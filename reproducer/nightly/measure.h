@@ -1,6 +1,7 @@
 // Runs the cells that have changed since the history recorded them.
 #pragma once
 
+#include "reproducer/log/scan.h"
 #include "reproducer/nightly/history.h"
 #include "reproducer/nightly/rows.h"
 
@@ -21,5 +22,8 @@ Expected<Results> measure(Session &session, const Config &config, const Rows &ro
 
 /// Adds a failing cell for each failure in the configured build logs.
 Error addLogFailures(const Config &config, Results &results);
+
+/// The failure from which `addLogFailures` made `cell`, or null if the log no longer shows it.
+const Failure *findLogFailure(const ScanResult &scanned, const Cell &cell);
 
 } // namespace gpurepro::nightly

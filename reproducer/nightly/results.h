@@ -47,6 +47,9 @@ struct Evidence {
   std::optional<Signature> logged;
   /// True when the output may quote the user's source.
   bool quotesSource = false;
+  /// What failed: "case NAME", "log SOURCE", or "" for every catalog kernel. Bare crashes are the
+  /// same failure only if this agrees. Unset in histories written before the field existed.
+  std::optional<std::string> input;
 
   static Evidence of(const Outcome &outcome, bool quotesSource);
   Signature signature() const;
@@ -59,6 +62,7 @@ struct Evidence {
     field("output", self.output);
     field("logged", self.logged);
     field("quotes_source", self.quotesSource);
+    field("input", self.input);
   }
 };
 

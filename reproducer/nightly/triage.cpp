@@ -3,7 +3,7 @@
 #include "backends/support/clock.h"
 #include "backends/support/progress.h"
 #include "reproducer/case/storage.h"
-#include "reproducer/log/scan.h"
+#include "reproducer/nightly/measure.h"
 #include "reproducer/nightly/retention.h"
 #include "reproducer/pipeline/pipeline.h"
 #include "reproducer/reconstruct/reconstruct.h"
@@ -67,9 +67,8 @@ Strings seriesAround(const Cell &cell) {
 
 Expected<Case> caseFromLog(Session &session, const Cell &cell) {
   ScanResult scanned = TRY(scanLog(cell.location));
-  for (const Failure &failure : scanned.failures)
-    if (sameFailure(*cell.evidence->logged, failure.signature))
-      return reconstruct(session, failure, findPrivateNames(scanned.opening));
+  if (const Failure *failure = findLogFailure(scanned, cell))
+    return reconstruct(session, *failure, findPrivateNames(scanned.opening));
   return failed(cell.label + " no longer shows this failure");
 }
 
