@@ -1,67 +1,71 @@
-// A night as others may see it: no home folder, user or host name, address or token.
+// The data that the Mustache templates render. All user text passes through `ReportView::clean`,
+// which removes home folders, user and host names, addresses and tokens.
+//
+// A template looks up an absent key in the enclosing objects, so optional values are set to null.
+// Numbers are passed as strings, because LLVM's Mustache prints large ones with an exponent.
 #pragma once
 
+#include "backends/support/json.h"
 #include "reproducer/nightly/outputs/outputs.h"
+#include "reproducer/report/scrub.h"
+
+#include "llvm/ADT/StringMap.h"
 
 namespace gpurepro::nightly {
 
-/// In the first bytes of each report, by which a later run knows it for its own.
-constexpr const char *reportMark = "<!-- Written by gpurepro nightly, which replaces it. -->\n";
-
-struct ShownCell {
+struct ReportCell {
   std::string name;
   std::string arch;
   std::string toolchain;
-  /// What a large matrix folds it into: a kernel's op.
-  std::string family;
+  std::string reason;
   CellKind kind = CellKind::Compile;
   Status status = Status::Pass;
   FailureId failure = 0;
-  std::string reason;
 
   /// "less_f32_i1, sm_80, cuda@13.0.88".
-  std::string place() const;
+  std::string place() const { return name + ", " + (arch.empty() ? "" : arch + ", ") + toolchain; }
 };
 
-struct ShownFailure {
-  FailureId id = 0;
-  /// The most notable of its cells'.
-  Status status = Status::Fixed;
-  std::vector<const ShownCell *> cells;
-  std::string message;
-  std::string diagnostic;
-  std::vector<Streak> streaks;
-  std::vector<std::pair<std::string, Verdict>> timeline;
-  Strings boundaries;
-  Strings workarounds;
-  /// The bundle's file, and its path from the reports. Both empty where `trouble` may say why.
-  Path bundle;
-  std::string bundleLink;
-  std::string trouble;
-};
+using ReportCells = std::vector<const ReportCell *>;
 
-struct ReportView {
+class ReportView {
+public:
   ReportView(const Settings &settings, const Night &night, const History &history);
   ReportView(const ReportView &) = delete;
 
-  const std::map<NightNumber, NightRecord> &nights;
-  std::vector<ShownCell> cells;
-  /// The most notable first.
-  std::vector<ShownFailure> failures;
-  std::vector<MissingInput> missing;
+  json::Object page();
+  json::Object summary();
+  json::Object junit();
 
-  const NightRecord &tonight() const { return nights.rbegin()->second; }
-  /// "2 new failures", "No new failure".
+private:
+  const std::string &clean(StringRef text);
   std::string headline() const;
+  /// `group` is the cells of one failure.
+  json::Object failure(const ReportCells &group, size_t mostCells);
+  /// The bundle's file, or an empty path.
+  Path bundleOf(FailureId id) const;
+
+  const Settings &settings;
+  const History &history;
+  const NightRecord &tonight;
+  Scrubber scrubber;
+  llvm::StringMap<std::string> cleaned;
+  std::vector<ReportCell> cells;
+  /// The cells of each failure. Both the failures and their cells are most important first.
+  std::vector<ReportCells> groups;
+  std::vector<MissingInput> missing;
 };
 
-/// `text` as the contents of an element or a quoted attribute, in HTML and in XML.
-std::string escaped(StringRef text);
+/// Adds the heat maps of the cases and kernels to `page`. Squares link to the `linked` failures.
+void addHeatMaps(json::Object &page, const std::vector<ReportCell> &cells,
+                 const std::set<FailureId> &linked);
+/// A stacked bar for each night, counting the cells that did not simply pass.
+json::Object trendChart(const History &history);
+/// A strip that marks the nights on which a failure appeared.
+json::Value nightsStrip(const History &history, FailureId failure, Status status);
+/// A symbol that shows a status without colour.
+const char *signOf(Status status);
 /// "2027-01-02", in UTC.
 std::string dateOf(const NightRecord &night);
-
-std::string junitText(const ReportView &view);
-std::string summaryText(const ReportView &view);
-std::string pageText(const ReportView &view);
 
 } // namespace gpurepro::nightly
