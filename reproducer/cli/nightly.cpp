@@ -18,14 +18,6 @@ struct Options {
   bool merge = false;
 };
 
-std::map<FailureId, size_t> newGroups(const Night &night) {
-  std::map<FailureId, size_t> groups;
-  for (const Finding &finding : night.findings)
-    if (finding.status == Status::New)
-      ++groups[finding.failure];
-  return groups;
-}
-
 json::Value groupJson(const FailureRecord &failure, size_t cells) {
   const Investigation &investigation = failure.investigation;
   auto file = [&](const char *name) {
@@ -58,8 +50,8 @@ json::Value nightJson(const Night &night, const nightly::History &history) {
     line[spell(status)] = std::move(cells);
   }
   json::Array groups;
-  for (auto [id, cells] : newGroups(night))
-    groups.push_back(groupJson(history.failures.at(id), cells));
+  for (const auto &[id, cells] : night.newByFailure())
+    groups.push_back(groupJson(history.failures.at(id), cells.size()));
   line["groups"] = std::move(groups);
   return json::Value(std::move(line));
 }
@@ -71,11 +63,11 @@ void printMissing(const std::vector<MissingInput> &missing) {
 
 void printNight(const Night &night, const nightly::History &history, const Path &output) {
   constexpr size_t mostGroups = 20;
-  for (size_t shown = 0; auto [id, cells] : newGroups(night)) {
+  for (size_t shown = 0; const auto &[id, cells] : night.newByFailure()) {
     if (++shown > mostGroups)
       break;
     const auto &[evidence, streaks, investigation] = history.failures.at(id);
-    printLine(styled(Style::Red, "new in " + counted(cells, "cell")) + ": " +
+    printLine(styled(Style::Red, "new in " + counted(cells.size(), "cell")) + ": " +
               printable(abbreviate(evidence.message(), 300)));
     if (!investigation.boundaries.empty())
       printLine("  " + printable(describe(investigation.boundaries.front())));
@@ -125,7 +117,7 @@ Expected<int> runNightly(const Common &common, const Options &options) {
     printJsonLine(nightJson(night, history));
   else
     printNight(night, history, request.settings.outputFolder);
-  return !newGroups(night).empty() ? NotDone : night.missing.empty() ? Done : LostToolchain;
+  return !night.newByFailure().empty() ? NotDone : night.missing.empty() ? Done : LostToolchain;
 }
 
 /// Exit 1 means a new failure, so gpurepro's own errors, such as a full disk, exit 2.

@@ -97,8 +97,17 @@ public:
 
   Night run(Results results, int64_t time) {
     Night night = {tonight, {}, std::move(results.missing)};
-    for (Cell &cell : sortedByRelease(std::move(results.cells)))
-      night.findings.push_back(enter(std::move(cell)));
+    // Oldest release first, so that a cell's predecessor is recorded before the cell is judged.
+    std::vector<std::pair<const ReleaseOrder *, Cell *>> sorted;
+    sorted.reserve(results.cells.size());
+    for (Cell &cell : results.cells)
+      sorted.emplace_back(&orderOf(cell.id.toolchain, cell.release), &cell);
+    std::ranges::sort(sorted, {}, [](const auto &entry) {
+      const CellId &id = entry.second->id;
+      return std::tie(*entry.first, id.toolchain, id.arch, id.name);
+    });
+    for (Cell *cell : llvm::make_second_range(sorted))
+      night.findings.push_back(enter(std::move(*cell)));
     markAbsent(night);
     addLostToolchains(night);
     llvm::sort(night.missing);
@@ -110,23 +119,6 @@ public:
 private:
   const ReleaseOrder &orderOf(const std::string &toolchain, const std::string &release) {
     return orders.try_emplace(toolchain + "\n" + release, toolchain, release).first->second;
-  }
-
-  /// Oldest release first, so that a cell's predecessor is recorded before the cell is judged.
-  std::vector<Cell> sortedByRelease(std::vector<Cell> cells) {
-    std::vector<std::pair<const ReleaseOrder *, Cell *>> order;
-    order.reserve(cells.size());
-    for (Cell &cell : cells)
-      order.emplace_back(&orderOf(cell.id.toolchain, cell.release), &cell);
-    std::ranges::sort(order, {}, [](const auto &entry) {
-      const CellId &id = entry.second->id;
-      return std::tie(*entry.first, id.toolchain, id.arch, id.name);
-    });
-    std::vector<Cell> sorted;
-    sorted.reserve(cells.size());
-    for (const auto &entry : order)
-      sorted.push_back(std::move(*entry.second));
-    return sorted;
   }
 
   /// The same input and architecture on the newest toolchain that is no newer than the cell's and
@@ -320,6 +312,14 @@ private:
 };
 
 } // namespace
+
+std::map<FailureId, std::vector<const Finding *>> Night::newByFailure() const {
+  std::map<FailureId, std::vector<const Finding *>> groups;
+  for (const Finding &finding : findings)
+    if (finding.status == Status::New)
+      groups[finding.failure].push_back(&finding);
+  return groups;
+}
 
 Night compare(History &history, const Config &config, Results results, int64_t time) {
   return Comparison(history, config).run(std::move(results), time);

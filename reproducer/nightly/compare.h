@@ -34,6 +34,8 @@ struct Night {
   /// By toolchain, oldest release first, then by architecture and name.
   std::vector<Finding> findings;
   std::vector<MissingInput> missing;
+
+  std::map<FailureId, std::vector<const Finding *>> newByFailure() const;
 };
 
 /// Adds the night to the history. New cells stay new until `closeReported` clears them.

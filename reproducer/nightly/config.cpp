@@ -50,99 +50,65 @@ Expected<std::string> textOf(const toml::node &node, Check check = nullptr) {
   return text;
 }
 
-Expected<double> numberOf(const toml::node &node, int64_t least) {
-  constexpr int64_t most = 1'000'000;
-  double number = node.value<double>().value_or(-1);
-  if (number >= least && number <= most)
+Expected<double> numberOf(const toml::node &node) {
+  if (double number = node.value<double>().value_or(0); number >= 1 && number <= 1'000'000)
     return number;
-  return badInput("expected a number from " + std::to_string(least) + " to " + std::to_string(most),
-                  "write it without quotes or a unit");
+  return badInput("expected a number from 1 to 1000000", "write it without quotes or a unit");
 }
 
-class Reader {
-public:
-  explicit Reader(const Path &file) : file(file) {
-    config.folder = realPath(std::filesystem::absolute(file).parent_path());
-    config.history = config.locate("history.db");
-  }
+Error atLine(const Path &file, const toml::source_region &where, Error error) {
+  Problem problem = toProblem(std::move(error));
+  return badInput(file.string() + ":" + std::to_string(where.begin.line) + ": " + problem.cause,
+                  problem.nextStep);
+}
 
-  Expected<Config> read() {
-    std::string text = TRY(readFile(file));
-    toml::parse_result parsed = toml::parse(text);
-    if (!parsed)
-      return at(parsed.error().source(),
-                badInput(std::string(parsed.error().description()),
-                         R"(the file is TOML in UTF-8, with lines like archs = ["sm_80"])"));
-    for (const auto &[name, node] : parsed.table()) {
-      place = name.source();
-      if (Error error = readKey(name.str(), node))
-        return at(place, std::move(error));
-    }
-    return config;
-  }
+Error unknownKey(StringRef key, const toml::node &node) {
+  if (node.is_table())
+    return badInput("the file has no sections", "remove [" + key.str() + "]");
+  const Strings known = {"history", "output", "toolchains", "archs",  "kernels",
+                         "cases",   "logs",   "gpu",        "budget", "keep_nights"};
+  auto distance = [&](StringRef name) { return name.edit_distance_insensitive(key); };
+  const std::string &nearest = *std::ranges::min_element(known, {}, distance);
+  return badInput("there is no key '" + abbreviate(key, 60) + "'",
+                  distance(nearest) <= 2 ? "did you mean '" + nearest + "'?"
+                                         : "the keys are " + llvm::join(known, ", "));
+}
 
-private:
-  Error at(const toml::source_region &where, Error error) const {
-    Problem problem = toProblem(std::move(error));
-    return badInput(file.string() + ":" + std::to_string(where.begin.line) + ": " + problem.cause,
-                    problem.nextStep);
-  }
-
-  Expected<Strings> listOf(StringRef key, const toml::node &node, Check check = nullptr) {
+/// Moves `where` to each list item as it is read, so that an error names the item's line.
+Error readKey(Config &config, StringRef key, const toml::node &node, toml::source_region &where) {
+  auto list = [&](Check check = nullptr) -> Expected<Strings> {
     if (!node.is_array())
       return badInput("'" + key.str() + "' is a list",
                       "write " + key.str() + " = [\"" + node.value_or(std::string("...")) + "\"]");
     Strings items;
     for (const toml::node &item : *node.as_array()) {
-      place = item.source();
+      where = item.source();
       addOnce(items, TRY(textOf(item, check)));
     }
     return items;
-  }
-
-  Error readKey(StringRef key, const toml::node &node) {
-    if (key == "history")
-      config.history = config.locate(TRY(textOf(node)));
-    else if (key == "output")
-      config.output = config.locate(TRY(textOf(node)));
-    else if (key == "toolchains")
-      config.toolchains = TRY(listOf(key, node, checkToolchainEntry));
-    else if (key == "archs")
-      config.archs = TRY(listOf(key, node, checkArch));
-    else if (key == "kernels")
-      config.kernels = TRY(listOf(key, node, checkKernels));
-    else if (key == "cases")
-      config.cases = TRY(listOf(key, node));
-    else if (key == "logs")
-      config.logs = TRY(listOf(key, node));
-    else if (key == "gpu")
-      config.gpu = TRY(textOf(node, checkGpu));
-    else if (key == "budget")
-      config.budget = TRY(numberOf(node, 1));
-    else if (key == "keep_nights")
-      config.keepNights = static_cast<int64_t>(TRY(numberOf(node, 1)));
-    else
-      return unknownKey(key, node);
-    return Error::success();
-  }
-
-  static Error unknownKey(StringRef key, const toml::node &node) {
-    if (node.is_table())
-      return badInput("the file has no sections", "remove [" + key.str() + "]");
-    const Strings known = {"history", "output", "toolchains", "archs",  "kernels",
-                           "cases",   "logs",   "gpu",        "budget", "keep_nights"};
-    auto distance = [&](StringRef name) { return name.edit_distance_insensitive(key); };
-    const std::string &nearest = *std::ranges::min_element(known, {}, distance);
-    return badInput("there is no key '" + abbreviate(key, 60) + "'",
-                    distance(nearest) <= 2 ? "did you mean '" + nearest + "'?"
-                                           : "the keys are " + llvm::join(known, ", "));
-  }
-
-  const Path &file;
-  Config config;
-  /// The position of the key or list item being read.
-  toml::source_region place;
-};
+  };
+  if (key == "history")
+    config.history = config.locate(TRY(textOf(node)));
+  else if (key == "output")
+    config.output = config.locate(TRY(textOf(node)));
+  else if (key == "toolchains")
+    config.toolchains = TRY(list(checkToolchainEntry));
+  else if (key == "archs")
+    config.archs = TRY(list(checkArch));
+  else if (key == "kernels")
+    config.kernels = TRY(list(checkKernels));
+  else if (key == "cases" || key == "logs")
+    (key == "cases" ? config.cases : config.logs) = TRY(list());
+  else if (key == "gpu")
+    config.gpu = TRY(textOf(node, checkGpu));
+  else if (key == "budget")
+    config.budget = TRY(numberOf(node));
+  else if (key == "keep_nights")
+    config.keepNights = static_cast<int64_t>(TRY(numberOf(node)));
+  else
+    return unknownKey(key, node);
+  return Error::success();
+}
 
 } // namespace
 
@@ -162,7 +128,18 @@ Expected<Config> readConfig(const Path &file) {
   if (!isFile(file))
     return badInput(file.string() + " is not a file",
                     "start one with: gpurepro nightly --init " + shellQuote(file.string()));
-  return Reader(file).read();
+  Config config = {.folder = realPath(std::filesystem::absolute(file).parent_path())};
+  config.history = config.locate("history.db");
+  toml::parse_result parsed = toml::parse(TRY(readFile(file)));
+  if (!parsed)
+    return atLine(file, parsed.error().source(),
+                  badInput(std::string(parsed.error().description()),
+                           R"(the file is TOML in UTF-8, with lines like archs = ["sm_80"])"));
+  for (const auto &[name, node] : parsed.table())
+    if (toml::source_region where = name.source();
+        Error error = readKey(config, name.str(), node, where))
+      return atLine(file, where, std::move(error));
+  return config;
 }
 
 Error writeStarterConfig(const Path &file) {

@@ -97,15 +97,12 @@ public:
         tasks.push_back(
             {tracked.label, [&](Results &into) { return runCase(tracked, name, into); }});
     }
-    std::vector<Results> parts(tasks.size());
     TRY(forEachIndex(tasks.size(), session.settings.jobs, [&](size_t index) {
-      return recordAsMissing(tasks[index].run(parts[index]), tasks[index].toolchain,
-                             parts[index].missing);
+      Task &task = tasks[index];
+      return recordAsMissing(task.run(task.results), task.toolchain, task.results.missing);
     }));
-    for (Results &part : parts) {
-      std::ranges::move(part.cells, std::back_inserter(all.cells));
-      llvm::append_range(all.missing, part.missing);
-    }
+    for (Task &task : tasks)
+      all.append(std::move(task.results));
     return all;
   }
 
@@ -113,6 +110,7 @@ private:
   struct Task {
     std::string toolchain;
     std::function<Error(Results &)> run;
+    Results results;
   };
 
   Roles allNeeds(const std::vector<Architecture> &archs) const {

@@ -113,6 +113,11 @@ struct Results {
   std::vector<Cell> cells;
   std::vector<MissingInput> missing;
 
+  void append(Results other) {
+    std::ranges::move(other.cells, std::back_inserter(cells));
+    std::ranges::move(other.missing, std::back_inserter(missing));
+  }
+
   static void fields(auto &self, auto field) {
     field("cells", self.cells);
     field("losses", self.missing);

@@ -40,16 +40,14 @@ std::vector<Investigation> forgetOldNights(History &history, const Night &tonigh
   for (const Finding &finding : tonight.findings)
     inUse.insert(finding.failure);
   std::vector<Investigation> forgotten;
-  for (auto entry = history.failures.begin(); entry != history.failures.end();) {
-    auto &[id, failure] = *entry;
+  for (auto &[id, failure] : history.failures) {
     std::erase_if(failure.streaks, [&](Streak streak) { return streak.last < oldest; });
-    if (!failure.streaks.empty() || inUse.contains(id)) {
-      ++entry;
-      continue;
-    }
-    forgotten.push_back(std::move(failure.investigation));
-    entry = history.failures.erase(entry);
+    if (!failure.streaks.empty())
+      inUse.insert(id);
+    else if (!inUse.contains(id))
+      forgotten.push_back(failure.investigation);
   }
+  std::erase_if(history.failures, [&](const auto &entry) { return !inUse.contains(entry.first); });
   return forgotten;
 }
 

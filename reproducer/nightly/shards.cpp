@@ -108,16 +108,12 @@ Results ShardFolder::merge() const {
                      return std::filesystem::last_write_time(file, gone);
                    }))->count;
   Results all;
-  for (unsigned index = 1; index <= count; ++index) {
-    Expected<Results> part = readShard(fileOf({index, count}), run, plan);
-    if (!part) {
+  for (unsigned index = 1; index <= count; ++index)
+    if (Expected<Results> part = readShard(fileOf({index, count}), run, plan))
+      all.append(std::move(*part));
+    else
       all.missing.push_back({"shard " + std::to_string(index) + "/" + std::to_string(count),
                              toProblem(part.takeError()).text()});
-      continue;
-    }
-    std::ranges::move(part->cells, std::back_inserter(all.cells));
-    llvm::append_range(all.missing, part->missing);
-  }
   dropMixedToolchains(all);
   return all;
 }

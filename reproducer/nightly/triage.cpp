@@ -16,33 +16,17 @@
 namespace gpurepro::nightly {
 namespace {
 
-/// The new cells that share a failure.
-struct Group {
-  FailureId failure = 0;
-  /// The cell to bisect and reduce.
-  const Finding *example = nullptr;
-  size_t cells = 0;
-};
-
-std::vector<Group> openGroups(const Night &night, History &history) {
-  std::map<FailureId, Group> byFailure;
-  for (const Finding &finding : night.findings) {
-    if (finding.status != Status::New)
-      continue;
-    Investigation &investigation = history.failures.at(finding.failure).investigation;
+/// The new cells of each failure that still needs a bundle, the largest group first.
+std::vector<std::vector<const Finding *>> openGroups(const Night &night, History &history) {
+  std::vector<std::vector<const Finding *>> groups;
+  for (const auto &[id, cells] : night.newByFailure()) {
+    Investigation &investigation = history.failures.at(id).investigation;
     if (investigation.bundled && !isFile(Path(investigation.folder) / bundleFile))
       investigation = {};
-    if (investigation.isClosed())
-      continue;
-    Group &group = byFailure.try_emplace(finding.failure, finding.failure, &finding).first->second;
-    // Prefer a catalog kernel (small and public) to a case, and a case to a log.
-    if (finding.cell.kind < group.example->cell.kind)
-      group.example = &finding;
-    ++group.cells;
+    if (!investigation.isClosed())
+      groups.push_back(cells);
   }
-  auto all = llvm::make_second_range(byFailure);
-  std::vector<Group> groups(all.begin(), all.end());
-  std::ranges::stable_sort(groups, std::greater(), &Group::cells);
+  std::ranges::stable_sort(groups, std::greater(), std::ranges::size);
   return groups;
 }
 
@@ -161,16 +145,17 @@ Error triage(const Settings &settings, double budget, const Rows &rows, const Ni
   constexpr double sharesOfAGroup = 3;
   constexpr size_t mostGroupsSharing = 10;
   Stopwatch spent;
-  std::vector<Group> groups = openGroups(night, history);
+  auto groups = openGroups(night, history);
   for (auto [index, group] : llvm::enumerate(groups)) {
-    Investigation &investigation = history.failures.at(group.failure).investigation;
+    // Prefer a catalog kernel (small and public) to a case, and a case to a log.
+    const Finding &example = *std::ranges::min(group, {}, [](auto *one) { return one->cell.kind; });
+    Investigation &investigation = history.failures.at(example.failure).investigation;
     double left = budget - spent.seconds();
     if (left <= 0) {
       investigation.trouble = "the night's budget ran out; the next run takes it up";
       continue;
     }
-    const Cell &cell = group.example->cell;
-    progress::note("bisecting and reducing " + cell.id.name + " on " + cell.label);
+    progress::note("bisecting and reducing " + example.cell.id.name + " on " + example.cell.label);
     Settings own = settings;
     own.budget = std::min(settings.budget, left / sharesOfAGroup /
                                                std::min(groups.size() - index, mostGroupsSharing));
@@ -180,10 +165,10 @@ Error triage(const Settings &settings, double budget, const Rows &rows, const Ni
     own.outputFolder =
         investigation.folder.empty()
             ? settings.outputFolder / "failures" /
-                  (std::to_string(night.number) + "-" + std::to_string(group.failure))
+                  (std::to_string(night.number) + "-" + std::to_string(example.failure))
             : Path(investigation.folder).parent_path();
     std::vector<MissingInput> trouble;
-    TRY(recordAsMissing(investigate(own, rows, *group.example, investigation), "", trouble));
+    TRY(recordAsMissing(investigate(own, rows, example, investigation), "", trouble));
     if (!trouble.empty())
       investigation.trouble = trouble.front().why;
   }
