@@ -20,7 +20,7 @@ struct Output {
 };
 
 /// A report with its `In file included from` before it, and its quoted source and notes after it.
-Span spanOf(const Report &report, const Window &window) {
+Span spanOf(const CompilerReport &report, const Window &window) {
   if (report.job && !report.outerJob && report.job->output.contains(report.span.begin))
     return report.job->output;
   Span span = report.span;
@@ -38,7 +38,7 @@ Span spanOf(const Report &report, const Window &window) {
   return span;
 }
 
-Output outputOf(const Report &report, const Window &window, const History &history) {
+Output outputOf(const CompilerReport &report, const Window &window, const CommandHistory &history) {
   Output output{spanOf(report, window)};
   bool exact = report.job && report.job->output.contains(report.span.begin);
   output.dumps = history.dumpsNear(exact ? output.span : report.span);
@@ -76,8 +76,9 @@ std::optional<Tool> libraryInFrames(Span span, const Window &window) {
 }
 
 /// For a report whose job shows no command: the one that the log shows apart from it.
-std::optional<CommandLine> nearbyCommand(const Report &report, const Output &output,
-                                         const Diagnosis &diagnosis, const History &history) {
+std::optional<CommandLine> nearbyCommand(const CompilerReport &report, const Output &output,
+                                         const Diagnosis &diagnosis,
+                                         const CommandHistory &history) {
   constexpr size_t reach = 200;
   size_t begin = output.span.begin;
   for (StringRef line : output.lines)
@@ -207,7 +208,7 @@ Failure failureOf(const BuildJob &job, const Diagnosis &diagnosis, const Output 
   return failure;
 }
 
-void settleOther(const Report &report, const Diagnosis &diagnosis, Tally &tally) {
+void recordOther(const CompilerReport &report, const Diagnosis &diagnosis, Tally &tally) {
   bool anyProgram = (report.root.traits & AnyProgram) && report.root.weight == Weight::Cause &&
                     !(report.root.traits & HostFault);
   if (diagnosis.recognized && (!anyProgram || (report.job && report.job->output.end)))
@@ -218,8 +219,8 @@ void settleOther(const Report &report, const Diagnosis &diagnosis, Tally &tally)
 
 } // namespace
 
-void settleReport(Report report, const Window &window, const History &history, StringRef member,
-                  Tally &tally) {
+void recordReport(CompilerReport report, const Window &window, const CommandHistory &history,
+                  StringRef member, Tally &tally) {
   bool ownsJob = report.job && report.job->backend();
   if (report.root.weight < Weight::Echo && !ownsJob)
     return;
@@ -237,7 +238,7 @@ void settleReport(Report report, const Window &window, const History &history, S
       tally.wantsUndecided())
     tally.addUndecided(failureOf(job, diagnosis, output, Backend::Rocm));
   if (!backend)
-    return settleOther(report, diagnosis, tally);
+    return recordOther(report, diagnosis, tally);
   // Summaries repeat a build's last lines.
   if (tally.hasFailures() && !ownsJob &&
       (!diagnosis.recognized || tally.isLaterError(diagnosis.root.message)))

@@ -8,7 +8,7 @@
 namespace gpurepro {
 
 /// Adds `report` to `tally` as a GPU failure or as another, or drops it as an echo.
-void settleReport(Report report, const Window &window, const History &history, StringRef member,
-                  Tally &tally);
+void recordReport(CompilerReport report, const Window &window, const CommandHistory &history,
+                  StringRef member, Tally &tally);
 
 } // namespace gpurepro

@@ -67,7 +67,7 @@ void Follower::add(MarkedBlock block) {
   if (window.blocks() > blocksAhead + blocksBehind) {
     if (enclosing && enclosing->index < window.oldest().end)
       leaveEnclosing();
-    settleBefore(window.oldest().end);
+    recordBefore(window.oldest().end);
     window.dropOldest();
   }
 }
@@ -76,21 +76,21 @@ void Follower::finish() {
   while (!marks.empty())
     readOldestMarks();
   leaveEnclosing();
-  settleBefore(SIZE_MAX);
+  recordBefore(SIZE_MAX);
 }
 
 void Follower::readOldestMarks() {
   for (Marked marked : marks.front())
     if (marked.index >= resume) {
       read(marked);
-      settleBefore(0);
+      recordBefore(0);
     }
   marks.pop_front();
 }
 
-void Follower::settleBefore(size_t index) {
-  while (std::optional<Report> report = reports.takeStale(index))
-    settleReport(std::move(*report), window, history, member, tally);
+void Follower::recordBefore(size_t index) {
+  while (std::optional<CompilerReport> report = reports.takeStale(index))
+    recordReport(std::move(*report), window, history, member, tally);
 }
 
 void Follower::read(Marked marked) {

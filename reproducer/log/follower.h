@@ -37,7 +37,7 @@ private:
   void open(BuildJob job);
   void leaveEnclosing();
   void close(BuildJob job);
-  void settleBefore(size_t index);
+  void recordBefore(size_t index);
   StringRef folder() const { return folders.empty() ? "" : StringRef(folders.back()); }
 
   Tally &tally;
@@ -48,8 +48,8 @@ private:
   std::deque<std::vector<Marked>> marks;
   /// Lines before this one were read as part of a command or dump.
   size_t resume = 0;
-  History history;
-  Reports reports;
+  CommandHistory history;
+  PendingReports reports;
   Strings folders;
   /// The job whose output is being read.
   std::optional<BuildJob> enclosing;

@@ -20,20 +20,20 @@ bool samePath(StringRef left, StringRef right) {
 
 } // namespace
 
-void History::addCommand(size_t index, std::string text, StringRef folder) {
+void CommandHistory::addCommand(size_t index, std::string text, StringRef folder) {
   commandBytes += text.size();
   commands.push_back({index, std::move(text), folder.str()});
   for (; commands.size() > mostKept || commandBytes > mostBytes; commands.pop_front())
     commandBytes -= commands.front().text.size();
 }
 
-void History::addTarget(StringRef target, Backend language) {
+void CommandHistory::addTarget(StringRef target, Backend language) {
   targets.emplace_back(abbreviate(target, 1000), language);
   if (targets.size() > mostKept)
     targets.pop_front();
 }
 
-void History::addDump(FoundDump dump) {
+void CommandHistory::addDump(FoundDump dump) {
   dumpBytes += dump.dump.text.size();
   dumps.push_back(std::move(dump));
   for (; dumps.size() > mostKept || dumpBytes > mostBytes; dumps.pop_front())
@@ -41,8 +41,8 @@ void History::addDump(FoundDump dump) {
 }
 
 std::optional<CommandLine>
-History::latest(StringRef word, size_t index,
-                llvm::function_ref<bool(const CommandLine &)> fits) const {
+CommandHistory::latest(StringRef word, size_t index,
+                       llvm::function_ref<bool(const CommandLine &)> fits) const {
   int parsesLeft = 16;
   for (const Printed &printed : llvm::reverse(commands)) {
     if (printed.index >= index || !StringRef(printed.text).contains(word))
@@ -56,7 +56,7 @@ History::latest(StringRef word, size_t index,
   return std::nullopt;
 }
 
-void History::complete(BuildJob &job) const {
+void CommandHistory::complete(BuildJob &job) const {
   if (job.command || job.hostCommand)
     return;
   if (job.target.empty() && !job.compiler.empty())
@@ -75,23 +75,23 @@ void History::complete(BuildJob &job) const {
       job.language = language;
 }
 
-std::optional<CommandLine> History::commandCompiling(StringRef source, size_t index) const {
+std::optional<CommandLine> CommandHistory::commandCompiling(StringRef source, size_t index) const {
   return latest(baseName(source), index, [&](const CommandLine &command) {
     return baseName(command.source) == baseName(source);
   });
 }
 
-std::optional<CommandLine> History::commandOnLine(size_t index) const {
+std::optional<CommandLine> CommandHistory::commandOnLine(size_t index) const {
   return onlyCommandIn({index, index + 1});
 }
 
-std::optional<CommandLine> History::onlyCommandIn(Span span) const {
+std::optional<CommandLine> CommandHistory::onlyCommandIn(Span span) const {
   auto first = std::ranges::lower_bound(commands, span.begin, {}, &Printed::index);
   auto last = std::ranges::lower_bound(commands, span.end, {}, &Printed::index);
   return last - first == 1 ? parseCommandLine(first->text, first->folder) : std::nullopt;
 }
 
-std::vector<const FoundDump *> History::dumpsNear(Span span) const {
+std::vector<const FoundDump *> CommandHistory::dumpsNear(Span span) const {
   constexpr size_t reach = 8;
   std::vector<const FoundDump *> near;
   auto first = std::ranges::partition_point(

@@ -6,7 +6,7 @@
 
 namespace gpurepro {
 
-class History {
+class CommandHistory {
 public:
   void addCommand(size_t index, std::string text, StringRef folder);
   void addTarget(StringRef target, Backend language);

@@ -20,7 +20,7 @@ StringRef sourceStem(StringRef file) {
   return file.ends_with(".ptx") ? "" : stem;
 }
 
-bool fromAnotherRun(const Report &report, const Clue &clue) {
+bool fromAnotherRun(const CompilerReport &report, const Clue &clue) {
   StringRef ours = sourceStem(report.file);
   StringRef theirs = sourceStem(clue.file);
   return report.ended || report.interrupted ||
@@ -28,7 +28,7 @@ bool fromAnotherRun(const Report &report, const Clue &clue) {
          ((report.root.traits ^ clue.traits) & (AnyProgram | HostFault));
 }
 
-bool continues(const Report &report, size_t index, const Clue &clue) {
+bool continues(const CompilerReport &report, size_t index, const Clue &clue) {
   size_t gap = index + 1 - report.span.end;
   if (gap > widestGap || index - report.span.begin > longestReport)
     return false;
@@ -54,7 +54,7 @@ bool continues(const Report &report, size_t index, const Clue &clue) {
 }
 
 /// How well `report` fits `job`; not at all below 0.
-int fit(const Report &report, const BuildJob &job) {
+int fit(const CompilerReport &report, const BuildJob &job) {
   if ((report.job && !report.outerJob) || report.root.weight < Weight::Echo)
     return -1;
   StringRef stem = sourceStem(report.file);
@@ -84,10 +84,11 @@ int fit(const Report &report, const BuildJob &job) {
 
 } // namespace
 
-Report *Reports::reportFor(size_t index, const Clue &clue, const BuildJob *enclosing) {
+CompilerReport *PendingReports::reportFor(size_t index, const Clue &clue,
+                                          const BuildJob *enclosing) {
   if (waiting.empty())
     return nullptr;
-  Report &last = waiting.back();
+  CompilerReport &last = waiting.back();
   if (enclosing && last.span.begin < enclosing->index)
     return nullptr;
   if (last.job && !last.outerJob)
@@ -97,18 +98,19 @@ Report *Reports::reportFor(size_t index, const Clue &clue, const BuildJob *enclo
   // Another job's errors may have come between those of one source.
   StringRef stem = sourceStem(clue.source.empty() ? clue.file : clue.source);
   if (!stem.empty() && stem != sourceStem(last.file))
-    for (Report &report : llvm::reverse(waiting))
+    for (CompilerReport &report : llvm::reverse(waiting))
       if (!report.ended && !report.job && sourceStem(report.file) == stem &&
           index < report.span.end + nearby)
         return &report;
   return continues(last, index, clue) ? &last : nullptr;
 }
 
-void Reports::add(size_t index, const Clue &clue, const BuildJob *enclosing, StringRef folder) {
-  Report *report = reportFor(index, clue, enclosing);
+void PendingReports::add(size_t index, const Clue &clue, const BuildJob *enclosing,
+                         StringRef folder) {
+  CompilerReport *report = reportFor(index, clue, enclosing);
   if (!report) {
     report = &waiting.emplace_back(
-        Report{.span = {index, index}, .floor = lastEnd, .folder = folder.str()});
+        CompilerReport{.span = {index, index}, .floor = lastEnd, .folder = folder.str()});
     if (enclosing) {
       report->job = *enclosing;
       report->outerJob = !enclosing->backend() || !enclosing->compiler.empty();
@@ -129,13 +131,14 @@ void Reports::add(size_t index, const Clue &clue, const BuildJob *enclosing, Str
   report->interrupted = false;
 }
 
-void Reports::interrupt() {
+void PendingReports::interrupt() {
   if (!waiting.empty())
     waiting.back().interrupted = true;
 }
 
-bool Reports::claim(const BuildJob &job) {
-  auto best = std::ranges::max_element(waiting, {}, [&](const Report &it) { return fit(it, job); });
+bool PendingReports::claim(const BuildJob &job) {
+  auto best =
+      std::ranges::max_element(waiting, {}, [&](const CompilerReport &it) { return fit(it, job); });
   if (best == waiting.end() || fit(*best, job) < 0)
     return false;
   best->job = job;
@@ -143,7 +146,7 @@ bool Reports::claim(const BuildJob &job) {
   return true;
 }
 
-void Reports::addUnknown(BuildJob job, Span span) {
+void PendingReports::addUnknown(BuildJob job, Span span) {
   waiting.push_back({.span = span,
                      .floor = span.begin,
                      .folder = job.folder,
@@ -152,10 +155,10 @@ void Reports::addUnknown(BuildJob job, Span span) {
   lastEnd = std::max(lastEnd, span.end);
 }
 
-std::optional<Report> Reports::takeStale(size_t index) {
+std::optional<CompilerReport> PendingReports::takeStale(size_t index) {
   if (waiting.empty() || (waiting.size() <= mostWaiting && waiting.front().span.begin >= index))
     return std::nullopt;
-  Report report = std::move(waiting.front());
+  CompilerReport report = std::move(waiting.front());
   waiting.pop_front();
   return report;
 }

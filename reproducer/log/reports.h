@@ -7,7 +7,7 @@
 
 namespace gpurepro {
 
-struct Report {
+struct CompilerReport {
   /// From its first clue to its last.
   Span span;
   /// No line before this one can be part of it.
@@ -25,7 +25,7 @@ struct Report {
   bool outerJob = false;
 };
 
-class Reports {
+class PendingReports {
 public:
   /// `enclosing` is the job within whose output the line is, if any.
   void add(size_t index, const Clue &clue, const BuildJob *enclosing, StringRef folder);
@@ -39,12 +39,12 @@ public:
   size_t end() const { return lastEnd; }
 
   /// The oldest report, if it starts before line `index` or too many wait.
-  std::optional<Report> takeStale(size_t index);
+  std::optional<CompilerReport> takeStale(size_t index);
 
 private:
-  Report *reportFor(size_t index, const Clue &clue, const BuildJob *enclosing);
+  CompilerReport *reportFor(size_t index, const Clue &clue, const BuildJob *enclosing);
 
-  std::deque<Report> waiting;
+  std::deque<CompilerReport> waiting;
   size_t lastEnd = 0;
 };
 
