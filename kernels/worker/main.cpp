@@ -4,11 +4,6 @@
 
 int main() {
   using namespace gpurepro::kernels;
-  return gpurepro::serve({
-      answerLower,
-      answerInspect,
-      answerRunOnCpu,
-      answerEditMlir,
-      answerIntrinsicCall,
-  });
+  return gpurepro::serve(
+      {answerLower, answerInspect, answerRunOnCpu, answerEditMlir, answerIntrinsicCall});
 }

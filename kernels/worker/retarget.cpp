@@ -11,7 +11,7 @@ namespace {
 
 using mlir::LLVM::LLVMFuncOp;
 
-struct Twins {
+struct VendorNames {
   StringRef nvvm;
   StringRef rocdl;
 
@@ -19,35 +19,36 @@ struct Twins {
   StringRef other(Platform platform) const { return platform == Platform::Rocm ? nvvm : rocdl; }
 };
 
-constexpr Twins dialects = {"nvvm", "rocdl"};
-constexpr Twins libraries = {"__nv_", "__ocml_"};
-constexpr Twins kernelMarks = {"nvvm.kernel", "rocdl.kernel"};
+constexpr VendorNames dialects = {"nvvm", "rocdl"};
+constexpr VendorNames libraries = {"__nv_", "__ocml_"};
+constexpr VendorNames kernelMarks = {"nvvm.kernel", "rocdl.kernel"};
 /// Each is followed by x, y or z.
-constexpr std::array<Twins, 4> positions = {{
+constexpr std::array<VendorNames, 4> positions = {{
     {"nvvm.read.ptx.sreg.tid.", "rocdl.workitem.id."},
     {"nvvm.read.ptx.sreg.ctaid.", "rocdl.workgroup.id."},
     {"nvvm.read.ptx.sreg.ntid.", "rocdl.workgroup.dim."},
     {"nvvm.read.ptx.sreg.nctaid.", "rocdl.grid.dim."},
 }};
 
-Error noTwin(StringRef name, Platform platform) {
+Error noEquivalent(StringRef name, Platform platform) {
   return unavailable("the kernel cannot be retargeted: " + name.str() + " has no twin in " +
                      dialects.of(platform).upper());
 }
 
 Error replaceOperation(mlir::Operation *operation, Platform platform) {
   StringRef name = operation->getName().getStringRef();
-  const auto *position = llvm::find_if(
-      positions, [&](const Twins &twins) { return name.drop_back() == twins.other(platform); });
+  const auto *position = llvm::find_if(positions, [&](const VendorNames &names) {
+    return name.drop_back() == names.other(platform);
+  });
   if (position == positions.end())
-    return noTwin(name, platform);
+    return noEquivalent(name, platform);
   mlir::OpBuilder builder(operation);
   mlir::Location place = operation->getLoc();
-  mlir::OperationState twin(place, position->of(platform).str() + name.back());
+  mlir::OperationState equivalent(place, position->of(platform).str() + name.back());
   // ROCDL reads sizes through a library function that returns 64 bits.
   bool wide = position->of(platform).contains(".dim.");
-  twin.addTypes(builder.getIntegerType(wide ? 64 : 32));
-  mlir::Value value = builder.create(twin)->getResult(0);
+  equivalent.addTypes(builder.getIntegerType(wide ? 64 : 32));
+  mlir::Value value = builder.create(equivalent)->getResult(0);
   mlir::Type wanted = operation->getResult(0).getType();
   if (value.getType() != wanted)
     value = wide ? mlir::LLVM::TruncOp::create(builder, place, wanted, value).getResult()
@@ -84,19 +85,19 @@ void defineThroughFloat(LLVMFuncOp half, const std::string &floatSymbol) {
 Error replaceDeclaration(LLVMFuncOp declaration, Platform platform) {
   std::optional<MathFunction> function = MathFunction::parse(declaration.getName());
   if (!function)
-    return noTwin(declaration.getName(), platform);
+    return noEquivalent(declaration.getName(), platform);
   if (function->bits == 16) {
     defineThroughFloat(declaration, MathFunction{function->name, 32}.symbol(platform));
     return Error::success();
   }
   mlir::Operation *module = declaration->getParentOp();
-  auto twin = mlir::StringAttr::get(module->getContext(), function->symbol(platform));
-  if (llvm::failed(mlir::SymbolTable::replaceAllSymbolUses(declaration, twin, module)))
-    return noTwin(declaration.getName(), platform);
-  if (mlir::SymbolTable::lookupSymbolIn(module, twin))
+  auto equivalent = mlir::StringAttr::get(module->getContext(), function->symbol(platform));
+  if (llvm::failed(mlir::SymbolTable::replaceAllSymbolUses(declaration, equivalent, module)))
+    return noEquivalent(declaration.getName(), platform);
+  if (mlir::SymbolTable::lookupSymbolIn(module, equivalent))
     declaration.erase();
   else
-    declaration.setSymNameAttr(twin);
+    declaration.setSymNameAttr(equivalent);
   return Error::success();
 }
 

@@ -95,7 +95,8 @@ std::optional<CommandLine> nearbyCommand(const CompilerReport &report, const Out
     if (std::optional<CommandLine> command =
             history.commandCompiling(report.file, report.span.begin))
       return command;
-  std::optional<CommandLine> command = begin ? history.commandOnLine(begin - 1) : std::nullopt;
+  std::optional<CommandLine> command =
+      begin ? history.onlyCommandIn({begin - 1, begin}) : std::nullopt;
   if (!command && diagnosis.backend)
     command = history.onlyCommandIn({begin - std::min(begin, reach), begin});
   // A script's own `error:` may follow a command that passed.

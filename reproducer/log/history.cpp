@@ -81,10 +81,6 @@ std::optional<CommandLine> CommandHistory::commandCompiling(StringRef source, si
   });
 }
 
-std::optional<CommandLine> CommandHistory::commandOnLine(size_t index) const {
-  return onlyCommandIn({index, index + 1});
-}
-
 std::optional<CommandLine> CommandHistory::onlyCommandIn(Span span) const {
   auto first = std::ranges::lower_bound(commands, span.begin, {}, &Printed::index);
   auto last = std::ranges::lower_bound(commands, span.end, {}, &Printed::index);

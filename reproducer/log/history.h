@@ -16,7 +16,6 @@ public:
   void complete(BuildJob &job) const;
   /// The latest command before line `index` that compiles `source`.
   std::optional<CommandLine> commandCompiling(StringRef source, size_t index) const;
-  std::optional<CommandLine> commandOnLine(size_t index) const;
   /// The command within `span`, if it holds just one.
   std::optional<CommandLine> onlyCommandIn(Span span) const;
   /// Those that touch `span`, or nearly.

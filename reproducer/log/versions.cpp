@@ -5,9 +5,9 @@
 
 namespace gpurepro {
 
-const PatternTable<VersionSign> &versionTable() {
+const PatternTable<VersionRule> &versionTable() {
   // clang-format off
-  static const PatternTable<VersionSign> table = {
+  static const PatternTable<VersionRule> table = {
     {"/cuda-1|/cuda/1|CUDA\\v|CUDA/v|\\CUDA 1", R"(^(?:/cuda[-/]|CUDA.v|.CUDA )(?P<version>\d\d\.\d)\b)", "cuda"},
     {"is NVIDIA ", R"(^is NVIDIA (?P<version>\d+\.\d+\.\d+))", "cuda"},
     {"tools, release", R"(^tools, release [\d.]+, V(?P<version>\d+\.\d+\.\d+))", "cuda"},
@@ -79,7 +79,7 @@ void Versions::add(StringRef family, const Match &match) {
 }
 
 void Versions::read(StringRef text) {
-  const PatternTable<VersionSign> &table = versionTable();
+  const PatternTable<VersionRule> &table = versionTable();
   table.finder.search(text, [&](unsigned row, size_t at) {
     StringRef there = text.substr(at, 200);
     // Every command of a build names the same folders.

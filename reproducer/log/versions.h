@@ -6,12 +6,12 @@
 namespace gpurepro {
 
 /// `pattern` matches from the cue on. Its `version` is a release of `family`.
-struct VersionSign {
+struct VersionRule {
   const char *cues;
   Pattern pattern;
   const char *family;
 };
-const PatternTable<VersionSign> &versionTable();
+const PatternTable<VersionRule> &versionTable();
 
 class Versions {
 public:

@@ -9,8 +9,6 @@
 namespace gpurepro::reducer {
 namespace {
 
-using Candidate = Expected<std::optional<Job>>;
-
 /// Whether one of `words` is `file`, or ends in `=file`, or has it as an item of a list.
 bool mentions(const Strings &words, StringRef file) {
   return llvm::any_of(words, [&](StringRef word) {

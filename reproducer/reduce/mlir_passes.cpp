@@ -6,19 +6,18 @@
 namespace gpurepro::reducer {
 namespace {
 
-using kernels::EditedMlir;
-using kernels::MlirEdit;
+using kernels::EditedMlir, kernels::MlirEdit;
 
 Expected<std::optional<EditedMlir>> edit(Workers &workers, const Job &job, MlirEdit kind,
                                          const Choice &chosen) {
-  return answerIfAny(workers.call(
-      kernels::mlirWorker(), kernels::EditMlirRequest{job.files.at(job.source), kind, chosen}));
+  return answerIfAny(
+      workers.call(kernels::mlirWorker(), kernels::EditMlirRequest{sourceText(job), kind, chosen}));
 }
 
 Expected<Menu> offer(Workers &workers, const Job &job, MlirEdit kind) {
   std::optional<EditedMlir> counted = TRY(edit(workers, job, kind, {}));
   return Menu{counted ? counted->count : 0,
-              [&workers, job, kind](const Choice &chosen) -> Expected<std::optional<Job>> {
+              [&workers, job, kind](const Choice &chosen) -> Candidate {
                 std::optional<EditedMlir> edited = TRY(edit(workers, job, kind, chosen));
                 if (!edited || !edited->mlir)
                   return std::nullopt;

@@ -2,7 +2,7 @@
 
 namespace gpurepro::reducer {
 
-Menu alternatives(size_t count, std::function<Expected<std::optional<Job>>(size_t)> make) {
+Menu alternatives(size_t count, std::function<Candidate(size_t)> make) {
   return {.count = count,
           .apply = [make = std::move(make)](const Choice &choice) { return make(choice.front()); },
           .clash = [](size_t, size_t) { return true; }};

@@ -8,6 +8,8 @@
 
 namespace gpurepro::reducer {
 
+/// An edited job, or none if the edit is known to give an ill-formed one.
+using Candidate = Expected<std::optional<Job>>;
 /// Indices into a menu, in ascending order.
 using Choice = std::vector<size_t>;
 
@@ -15,7 +17,7 @@ using Choice = std::vector<size_t>;
 struct Menu {
   size_t count = 0;
   /// The job with these edits made, or none where that is plainly ill-formed. Thread-safe.
-  std::function<Expected<std::optional<Job>>(const Choice &)> apply;
+  std::function<Candidate(const Choice &)> apply;
   /// Whether two edits cannot both be made. Where this is empty, any two can.
   std::function<bool(size_t, size_t)> clash;
   /// Optional: names that edits keep from one menu to the next, so that failures are remembered.
@@ -37,7 +39,7 @@ struct Pass {
 using Passes = std::vector<Pass>;
 
 /// A menu of whole jobs, of which one can be chosen.
-Menu alternatives(size_t count, std::function<Expected<std::optional<Job>>(size_t)> make);
+Menu alternatives(size_t count, std::function<Candidate(size_t)> make);
 
 /// For a `Chunks` pass over functions, of which one is usually enough: keeps one sixteenth of them.
 /// Sixteen small compiles cost no more than one whole, where halving would cost two.
@@ -45,6 +47,7 @@ Pass keepingOneSlice(Pass removals);
 
 /// `job` with other text in one of its files.
 Job withText(const Job &job, const std::string &file, std::string text);
+inline const std::string &sourceText(const Job &job) { return job.files.at(job.source); }
 
 /// A worker's answer, or none where the input is more than the worker can take.
 template <class Reply>

@@ -119,16 +119,13 @@ std::string tidied(StringRef text) {
   return result.empty() ? result : result + "\n";
 }
 
-Tokens tokensOf(const Job &job) { return Tokens(job.files.at(job.source)); }
-
 Expected<Menu> offerTidying(const Job &job) {
-  return alternatives(1, [job](size_t) -> Expected<std::optional<Job>> {
-    return withText(job, job.source, tidied(job.files.at(job.source)));
-  });
+  return alternatives(
+      1, [job](size_t) -> Candidate { return withText(job, job.source, tidied(sourceText(job))); });
 }
 
 Expected<Menu> offerParameters(const Job &job) {
-  Tokens tokens = tokensOf(job);
+  Tokens tokens(sourceText(job));
   llvm::StringMap<size_t> mentions;
   for (size_t index = 0; index < tokens.size(); ++index)
     ++mentions[tokens[index]];
@@ -139,11 +136,11 @@ Expected<Menu> offerParameters(const Job &job) {
       return isName(item, index) && mentions[item[index]] > 1;
     });
   });
-  Menu menu = menuOf(job, job.source, std::move(edits));
+  Menu menu = editSetOf(job, job.source, std::move(edits));
   // Items that go together may leave a comma before the closing bracket.
-  menu.apply = [apply = menu.apply](const Choice &choice) -> Expected<std::optional<Job>> {
+  menu.apply = [apply = menu.apply](const Choice &choice) -> Candidate {
     Job result = *TRY(apply(choice));
-    Tokens left = tokensOf(result);
+    Tokens left(sourceText(result));
     Edit commas;
     for (size_t index = 0; index < left.size(); ++index)
       if (left[index] == "," && left[index + 1] == ")")
@@ -156,7 +153,7 @@ Expected<Menu> offerParameters(const Job &job) {
 } // namespace
 
 Expected<Menu> ptxShortcuts(const Job &job, const Signature &hint) {
-  StringRef text = job.files.at(job.source);
+  StringRef text = sourceText(job);
   auto module = std::make_shared<const Entities>(readModule(Tokens(text)));
   size_t line = offsetOfLine(text, hint.line);
   llvm::BitVector none(module->size());
@@ -169,20 +166,21 @@ Expected<Menu> ptxShortcuts(const Job &job, const Signature &hint) {
   std::vector<llvm::BitVector> cuts = {none};
   if (pointedAt.any())
     cuts.push_back(module->reach(pointedAt));
-  return alternatives(cuts.size(), [=](size_t cut) -> Expected<std::optional<Job>> {
-    return withText(job, job.source, tidied(module->keepOnly(job.files.at(job.source), cuts[cut])));
+  return alternatives(cuts.size(), [=](size_t cut) -> Candidate {
+    return withText(job, job.source, tidied(module->keepOnly(sourceText(job), cuts[cut])));
   });
 }
 
 Passes ptxPasses() {
-  Pass functions = {Order::Chunks,
-                    [](const Job &job) { return removalMenu(job, readModule(tokensOf(job))); }};
-  return {
-      keepingOneSlice(functions),
-      functions,
-      {Order::Ranked, offerTidying},
-      {Order::Chunks, [](const Job &job) { return removalMenu(job, readBodies(tokensOf(job))); }},
-      {Order::Chunks, offerParameters}};
+  Pass functions = {Order::Chunks, [](const Job &job) {
+                      return removalsOf(job, readModule(Tokens(sourceText(job))));
+                    }};
+  return {keepingOneSlice(functions),
+          functions,
+          {Order::Ranked, offerTidying},
+          {Order::Chunks,
+           [](const Job &job) { return removalsOf(job, readBodies(Tokens(sourceText(job)))); }},
+          {Order::Chunks, offerParameters}};
 }
 
 } // namespace gpurepro::reducer

@@ -1,6 +1,5 @@
 #include "reproducer/reduce/search.h"
 
-#include "backends/support/interrupt.h"
 #include "backends/support/parallel.h"
 #include "backends/support/progress.h"
 
@@ -11,9 +10,9 @@
 namespace gpurepro::reducer {
 namespace {
 
-/// How many moves after the first success are tried for a merge.
-constexpr size_t movesAfterSuccess = 3;
-constexpr size_t movesPerRound = 256;
+/// How many attempts after the first success are tried for a merge.
+constexpr size_t attemptsAfterSuccess = 3;
+constexpr size_t attemptsPerRound = 256;
 
 Choice joined(const Choice &first, const Choice &second) {
   Choice both;
@@ -26,26 +25,27 @@ Choice joined(const Choice &first, const Choice &second) {
 /// Moves that are tried against the same job.
 class Search::Round {
 public:
-  Round(Search &search, const Menu &menu, const Choice &made, llvm::ArrayRef<Choice> moves)
-      : search(search), menu(menu), made(made), moves(moves), trials(moves.size()),
-        first(moves.size()) {}
+  Round(Search &search, const Menu &menu, const Choice &made,
+        llvm::MutableArrayRef<Attempt> attempts)
+      : search(search), menu(menu), made(made), attempts(attempts), trials(attempts.size()),
+        first(attempts.size()) {}
 
-  /// The moves that keep the failure and fit together. Marks those that do not keep it.
-  Expected<std::vector<size_t>> winners(std::vector<Fate> &fates) {
+  /// The attempts that keep the failure and fit together. Marks those that do not keep it.
+  Expected<std::vector<size_t>> winners() {
     if (unsigned jobs = search.reduction.session.settings.jobs; jobs > 1)
-      TRY(forEachIndex(moves.size(), jobs, [&](size_t move) { return runAhead(move); }));
+      TRY(forEachIndex(attempts.size(), jobs, [&](size_t index) { return runAhead(index); }));
     std::vector<size_t> won;
-    for (size_t move = 0; move < moves.size(); ++move) {
-      if (llvm::any_of(won, [&](size_t winner) { return isNeedless(move, winner); }))
+    for (size_t index = 0; index < attempts.size(); ++index) {
+      if (llvm::any_of(won, [&](size_t winner) { return isNeedless(index, winner); }))
         continue;
-      if (!trials[move].done && search.reduction.outOfTime())
+      if (!trials[index].done && search.reduction.outOfTime())
         break;
-      if (!trials[move].done)
-        TRY(test(move, {}));
-      if (trials[move].success)
-        won.push_back(move);
+      if (!trials[index].done)
+        TRY(test(index, {}));
+      if (trials[index].success)
+        won.push_back(index);
       else
-        fates[move] = trials[move].wellFormed ? Fate::Failed : Fate::IllFormed;
+        attempts[index].status = trials[index].wellFormed ? Status::Failed : Status::IllFormed;
     }
     return won;
   }
@@ -60,37 +60,38 @@ private:
     std::optional<std::stop_source> running;
   };
 
-  bool isNeedless(size_t move, size_t winner) const {
-    return move > winner && (move > winner + movesAfterSuccess ||
-                             (menu.clash && menu.clash(moves[winner][0], moves[move][0])));
+  bool isNeedless(size_t index, size_t winner) const {
+    return index > winner &&
+           (index > winner + attemptsAfterSuccess ||
+            (menu.clash && menu.clash(attempts[winner].edits[0], attempts[index].edits[0])));
   }
 
-  Error test(size_t move, const std::stop_token &stop) {
-    std::optional<Job> job = TRY(search.candidate(menu, joined(made, moves[move])));
-    trials[move].wellFormed = job.has_value();
+  Error test(size_t index, const std::stop_token &stop) {
+    std::optional<Job> job = TRY(search.candidate(menu, joined(made, attempts[index].edits)));
+    trials[index].wellFormed = job.has_value();
     if (job && !TRY(search.oracle.fails(*job, stop)))
       job.reset();
     search.showProgress();
-    trials[move].done = !stop.stop_requested();
-    trials[move].success = std::move(job);
+    trials[index].done = !stop.stop_requested();
+    trials[index].success = std::move(job);
     return Error::success();
   }
 
-  Error runAhead(size_t move) {
-    Trial &trial = trials[move];
+  Error runAhead(size_t index) {
+    Trial &trial = trials[index];
     {
       std::lock_guard guard(mutex);
-      if (isNeedless(move, first) || search.reduction.outOfTime())
+      if (isNeedless(index, first) || search.reduction.outOfTime())
         return Error::success();
       trial.running.emplace();
     }
-    TRY(test(move, trial.running->get_token()));
+    TRY(test(index, trial.running->get_token()));
     std::lock_guard guard(mutex);
-    if (!trial.done || !trial.success || move > first)
+    if (!trial.done || !trial.success || index > first)
       return Error::success();
-    first = move;
-    for (size_t later = move + 1; later < trials.size(); ++later)
-      if (trials[later].running && isNeedless(later, move))
+    first = index;
+    for (size_t later = index + 1; later < trials.size(); ++later)
+      if (trials[later].running && isNeedless(later, index))
         trials[later].running->request_stop();
     return Error::success();
   }
@@ -98,7 +99,7 @@ private:
   Search &search;
   const Menu &menu;
   const Choice &made;
-  llvm::ArrayRef<Choice> moves;
+  llvm::MutableArrayRef<Attempt> attempts;
   std::vector<Trial> trials;
   std::mutex mutex;
   size_t first;
@@ -122,7 +123,7 @@ void Search::showProgress() {
                        .str());
 }
 
-Expected<std::optional<Job>> Search::candidate(const Menu &menu, const Choice &choice) const {
+Candidate Search::candidate(const Menu &menu, const Choice &choice) const {
   TRY(checkInterrupt());
   std::optional<Job> job = TRY(menu.apply(choice));
   if (job && visited.contains(digestOf(*job)))
@@ -137,38 +138,28 @@ Expected<bool> Search::accept(const Job &job) {
   return true;
 }
 
-Expected<std::vector<Search::Fate>> Search::step(const Menu &menu, Choice &made,
-                                                 llvm::ArrayRef<Choice> moves) {
-  std::vector<Fate> fates(moves.size());
-  Round round(*this, menu, made, moves.take_front(movesPerRound));
-  std::vector<size_t> winners = TRY(round.winners(fates));
+Error Search::step(const Menu &menu, Choice &made, llvm::MutableArrayRef<Attempt> attempts) {
+  Round round(*this, menu, made, attempts.take_front(attemptsPerRound));
+  std::vector<size_t> winners = TRY(round.winners());
   if (winners.size() > 1) {
     Choice all = made;
     for (size_t winner : winners)
-      all = joined(all, moves[winner]);
+      all = joined(all, attempts[winner].edits);
     if (std::optional<Job> merged = TRY(candidate(menu, all)); merged && TRY(accept(*merged))) {
       made = std::move(all);
       for (size_t winner : winners)
-        fates[winner] = Fate::Taken;
-      return fates;
+        attempts[winner].status = Status::Accepted;
+      return Error::success();
     }
   }
   for (size_t winner : winners) {
-    fates[winner] = TRY(accept(round.jobOf(winner))) ? Fate::Taken : Fate::Failed;
-    if (fates[winner] == Fate::Taken) {
-      made = joined(made, moves[winner]);
+    attempts[winner].status = TRY(accept(round.jobOf(winner))) ? Status::Accepted : Status::Failed;
+    if (attempts[winner].status == Status::Accepted) {
+      made = joined(made, attempts[winner].edits);
       break;
     }
   }
-  return fates;
-}
-
-void Search::keepUntried(std::vector<Choice> &moves, const std::vector<Fate> &fates) {
-  std::vector<Choice> untried;
-  for (auto [move, fate] : llvm::zip(moves, fates))
-    if (fate == Fate::Untried)
-      untried.push_back(std::move(move));
-  moves = std::move(untried);
+  return Error::success();
 }
 
 Expected<bool> Search::runChunks(const Menu &menu) {
@@ -178,11 +169,11 @@ Expected<bool> Search::runChunks(const Menu &menu) {
   for (size_t size = left.size(); !left.empty(); size = (size + 1) / 2) {
     size = std::min(size, left.size());
     // From the end, since what comes later uses what comes before.
-    std::vector<Choice> moves;
+    std::vector<Attempt> attempts;
     for (size_t end = left.size(); end > 0; end -= std::min(end, size))
-      moves.emplace_back(left.begin() + (end - std::min(end, size)), left.begin() + end);
-    while (!moves.empty() && !reduction.outOfTime())
-      keepUntried(moves, TRY(step(menu, made, moves)));
+      attempts.push_back({llvm::ArrayRef(left).take_front(end).take_back(size).vec()});
+    for (; !attempts.empty() && !reduction.outOfTime(); std::erase_if(attempts, wasTried))
+      TRY(step(menu, made, attempts));
     std::erase_if(left, [&](size_t edit) { return std::ranges::binary_search(made, edit); });
     if (size == 1)
       break;
@@ -206,19 +197,19 @@ bool Search::isWorthTrying(uint64_t key) const {
 }
 
 Expected<bool> Search::pick(const Menu &menu) {
-  std::vector<Choice> moves;
+  std::vector<Attempt> attempts;
   for (size_t edit = 0; edit < menu.count; ++edit)
     if (menu.keys.empty() || isWorthTrying(menu.keys[edit]))
-      moves.push_back({edit});
+      attempts.push_back({Choice{edit}});
   Choice made;
-  while (made.empty() && !moves.empty() && !reduction.outOfTime()) {
-    std::vector<Fate> fates = TRY(step(menu, made, moves));
-    for (auto [move, fate] : llvm::zip(moves, fates))
-      if (fate == Fate::Failed && !menu.keys.empty())
-        failures[menu.keys[move[0]]] = tokens;
-      else if (fate == Fate::IllFormed && !menu.keys.empty())
-        illFormed.insert(menu.keys[move[0]]);
-    keepUntried(moves, fates);
+  while (made.empty() && !attempts.empty() && !reduction.outOfTime()) {
+    TRY(step(menu, made, attempts));
+    for (const auto &[edits, status] : attempts)
+      if (status == Status::Failed && !menu.keys.empty())
+        failures[menu.keys[edits[0]]] = tokens;
+      else if (status == Status::IllFormed && !menu.keys.empty())
+        illFormed.insert(menu.keys[edits[0]]);
+    std::erase_if(attempts, wasTried);
   }
   return !made.empty();
 }

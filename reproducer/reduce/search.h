@@ -38,14 +38,19 @@ public:
 
 private:
   class Round;
-  enum class Fate { Untried, IllFormed, Failed, Taken };
+  enum class Status { Untried, IllFormed, Failed, Accepted };
+  /// One edit, or one chunk of edits, to test.
+  struct Attempt {
+    Choice edits;
+    Status status = Status::Untried;
+  };
+  static bool wasTried(const Attempt &attempt) { return attempt.status != Status::Untried; }
 
   Expected<bool> runChunks(const Menu &menu);
   Expected<bool> runRanked(const Pass &pass);
-  /// Tries `moves` on top of `made`, as far as the first successes.
-  Expected<std::vector<Fate>> step(const Menu &menu, Choice &made, llvm::ArrayRef<Choice> moves);
-  static void keepUntried(std::vector<Choice> &moves, const std::vector<Fate> &fates);
-  Expected<std::optional<Job>> candidate(const Menu &menu, const Choice &choice) const;
+  /// Tests attempts on top of `made` up to the first successes, and adds the accepted to `made`.
+  Error step(const Menu &menu, Choice &made, llvm::MutableArrayRef<Attempt> attempts);
+  Candidate candidate(const Menu &menu, const Choice &choice) const;
   bool isWorthTrying(uint64_t key) const;
   void showProgress();
 

@@ -14,13 +14,13 @@ constexpr size_t widestWrap = 320;
 constexpr size_t usualWidths[] = {72, 79, 80, 100, 119, 120, 132, 160};
 
 /// How a line continues the one before it.
-struct Joint {
-  StringRef glue;
+struct Continuation {
+  StringRef separator;
   size_t dropped = 0; ///< Off the front of the continuation.
 };
 
-/// Joins each line to the one before it where `jointAt(index)` gives a Joint.
-bool joinLines(Block &block, auto jointAt) {
+/// Joins each line to the one before it where `continuationAt(index)` gives a Continuation.
+bool joinLines(Block &block, auto continuationAt) {
   std::vector<Line> lines;
   std::string joined;
   auto flush = [&] {
@@ -28,16 +28,16 @@ bool joinLines(Block &block, auto jointAt) {
       lines.back().text = block.keep(std::exchange(joined, {}));
   };
   for (size_t index = 0; index < block.lines.size(); ++index) {
-    std::optional<Joint> joint = index ? jointAt(index) : std::nullopt;
-    if (!joint) {
+    std::optional<Continuation> next = index ? continuationAt(index) : std::nullopt;
+    if (!next) {
       flush();
       lines.push_back(block.lines[index]);
       continue;
     }
     if (joined.empty())
       joined = lines.back().text;
-    joined += joint->glue;
-    joined += block.lines[index].text.substr(joint->dropped);
+    joined += next->separator;
+    joined += block.lines[index].text.substr(next->dropped);
   }
   flush();
   std::swap(block.lines, lines);
@@ -162,7 +162,7 @@ bool joinHardWraps(Block &block) {
   if (seen.endings.size() < (usual || seen.cutsCommand ? 1 : 2) ||
       (!oneLine && seen.ownLines * 2 >= seen.full) || seen.prefixed * 3 > seen.full * 2)
     return false;
-  return joinLines(block, [&](size_t index) -> std::optional<Joint> {
+  return joinLines(block, [&](size_t index) -> std::optional<Continuation> {
     StringRef head = block.lines[index - 1].text;
     StringRef tail = block.lines[index].text;
     size_t dropped = std::min(indent, indentOf(tail));
@@ -170,11 +170,11 @@ bool joinHardWraps(Block &block) {
     bool indented = indentOf(tail) > dropped + 1 && !tail.ltrim().starts_with(":");
     if (hasWidth(head, width) &&
         (head.ends_with(" ") || oneLine || !(indented || surelyStartsLine(head, tail))))
-      return Joint{"", dropped};
+      return Continuation{"", dropped};
     // Terminals trim the space at which they happened to wrap.
     if (!seen.keepsSpaces && hasWidth(head, width - 1) && indentOf(tail) == dropped &&
         tail.size() > dropped && !startsOwnLine(tail) && !prefixLength(tail))
-      return Joint{" ", dropped};
+      return Continuation{" ", dropped};
     return std::nullopt;
   });
 }
@@ -202,11 +202,11 @@ bool joinWordWraps(Block &block) {
              (index < 2 || block.lines[index - 1].text != block.lines[index - 2].text);
   if (count < std::max<size_t>(3, block.lines.size() / 8))
     return false;
-  return joinLines(block, [&](size_t index) -> std::optional<Joint> {
+  return joinLines(block, [&](size_t index) -> std::optional<Continuation> {
     if (!continues(index))
       return std::nullopt;
-    return Joint{block.lines[index - 1].text.ends_with(" ") ? "" : " ",
-                 indentOf(block.lines[index].text)};
+    return Continuation{block.lines[index - 1].text.ends_with(" ") ? "" : " ",
+                        indentOf(block.lines[index].text)};
   });
 }
 
@@ -216,7 +216,7 @@ bool joinCMakeParagraphs(Block &block) {
   if (llvm::none_of(block.lines, opens))
     return false;
   std::optional<size_t> margin;
-  return joinLines(block, [&](size_t index) -> std::optional<Joint> {
+  return joinLines(block, [&](size_t index) -> std::optional<Continuation> {
     StringRef head = block.lines[index - 1].text;
     StringRef tail = block.lines[index].text;
     if (opens(block.lines[index - 1]))
@@ -231,7 +231,7 @@ bool joinCMakeParagraphs(Block &block) {
     if (!overflows(head, tail, *margin + cmakeWidth - head.ends_with(".")) ||
         (startsOwnLine(tail) && !splitPlace))
       return std::nullopt;
-    return Joint{" ", *margin + 2};
+    return Continuation{" ", *margin + 2};
   });
 }
 
@@ -245,10 +245,10 @@ bool joinSpackExcerpts(Block &block) {
     return false;
   size_t width = margin.lengthAt(first->text);
   bool inExcerpt = false;
-  joinLines(block, [&](size_t index) -> std::optional<Joint> {
+  joinLines(block, [&](size_t index) -> std::optional<Continuation> {
     inExcerpt |= margin.lengthAt(block.lines[index - 1].text) > 0;
     inExcerpt &= indentOf(block.lines[index].text) >= width;
-    return inExcerpt ? std::optional(Joint{"", width}) : std::nullopt;
+    return inExcerpt ? std::optional(Continuation{"", width}) : std::nullopt;
   });
   for (Line &line : block.lines)
     line.text = line.text.drop_front(std::min(width, margin.lengthAt(line.text)));

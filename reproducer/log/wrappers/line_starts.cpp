@@ -9,7 +9,7 @@
 namespace gpurepro {
 namespace {
 
-enum class Sign {
+enum class Confidence {
   Sure,      ///< Never stands within a line, so a line with one inside was flattened.
   Likely,    ///< Counts within a line that is known to be flattened.
   Command,   ///< As `Likely`, unless the word before it takes a program.
@@ -21,11 +21,11 @@ struct LineStart {
   const char *cues;
   Pattern pattern;
   unsigned words;
-  Sign sign;
+  Confidence confidence;
 };
 
 const PatternTable<LineStart> &lineStartTable() {
-  using enum Sign;
+  using enum Confidence;
   // clang-format off
   static const PatternTable<LineStart> table = {
     // Build systems.
@@ -87,27 +87,28 @@ size_t previousWord(StringRef text, size_t start) {
 }
 
 /// True when what stands before `start` needs what follows: `-ccbin g++`, `LLVM ERROR: `.
-bool belongsToPrevious(StringRef text, size_t start, Sign sign) {
+bool belongsToPrevious(StringRef text, size_t start, Confidence confidence) {
   StringRef previous = text.slice(previousWord(text, start), start).rtrim();
   constexpr StringRef introducers[] = {"LLVM", "error:", "output:", "RuntimeError:", "command:"};
   constexpr StringRef takePrograms[] = {
       "-ccbin", "--compiler-bindir", "--", "\\", "&&", "time", "-x", "line"};
   if (llvm::is_contained(introducers, previous))
     return true;
-  if (sign == Sign::AfterFile)
+  if (confidence == Confidence::AfterFile)
     return !previous.contains('.') || !llvm::isAlnum(previous.back());
   // A shell names the process that died, and then its command.
-  if (sign == Sign::Command && text.take_front(start).take_back(60).contains(": line "))
+  if (confidence == Confidence::Command && text.take_front(start).take_back(60).contains(": line "))
     return true;
   bool label = previous.ends_with("]") &&
                (previous.starts_with("[") || llvm::any_of(previous, llvm::isDigit));
-  return sign == Sign::Command && (llvm::is_contained(takePrograms, previous) || label ||
-                                   (previous.ends_with(":") && !previous.ends_with("):")));
+  return confidence == Confidence::Command &&
+         (llvm::is_contained(takePrograms, previous) || label ||
+          (previous.ends_with(":") && !previous.ends_with("):")));
 }
 
 struct Start {
   size_t offset;
-  Sign sign;
+  Confidence confidence;
 };
 
 std::vector<Start> startsIn(StringRef text) {
@@ -126,11 +127,11 @@ std::vector<Start> startsIn(StringRef text) {
       size_t length = row.pattern.lengthAt(text.substr(start, 600));
       if (length && (back == 0 || start + length >= at))
         found = start;
-      if (start == 0 || (found && row.sign == Sign::Sure))
+      if (start == 0 || (found && row.confidence == Confidence::Sure))
         break;
     }
-    if (found && !belongsToPrevious(text, *found, row.sign))
-      starts.push_back({*found, row.sign});
+    if (found && !belongsToPrevious(text, *found, row.confidence))
+      starts.push_back({*found, row.confidence});
     return true;
   });
   std::ranges::sort(starts, {}, &Start::offset);
@@ -187,8 +188,8 @@ bool cutAtLineStarts(Block &block) {
     size_t indent = starts.empty() ? 0 : line.text.find_first_not_of(' ');
     std::erase_if(starts, [&](Start start) { return start.offset <= indent; });
     if (!(alone && !starts.empty()) &&
-        !llvm::is_contained(llvm::map_range(starts, [](Start start) { return start.sign; }),
-                            Sign::Sure) &&
+        !llvm::is_contained(llvm::map_range(starts, [](Start start) { return start.confidence; }),
+                            Confidence::Sure) &&
         starts.size() < 3) {
       lines.push_back(line);
       continue;

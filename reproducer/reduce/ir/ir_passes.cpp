@@ -10,10 +10,6 @@
 namespace gpurepro::reducer {
 namespace {
 
-using Candidate = Expected<std::optional<Job>>;
-
-const std::string &textOf(const Job &job) { return job.files.at(job.source); }
-
 /// Each `@global`, `%local`, `!node`, `#group` and `$comdat`, with its sign.
 void visitNames(StringRef text, llvm::function_ref<void(StringRef)> visit) {
   for (size_t at = text.find_first_of("@%!#$"); at < text.size();) {
@@ -119,12 +115,12 @@ Strings definedFunctions(StringRef module) {
 }
 
 Expected<Menu> offerBodies(const Job &job) {
-  Strings functions = definedFunctions(textOf(job));
+  Strings functions = definedFunctions(sourceText(job));
   return Menu{functions.size() > 1 ? functions.size() : 0, [=](const Choice &chosen) -> Candidate {
                 llvm::StringSet<> emptied;
                 for (size_t index : chosen)
                   emptied.insert(functions[index]);
-                return withText(job, job.source, cut(textOf(job), emptied));
+                return withText(job, job.source, cut(sourceText(job), emptied));
               }};
 }
 
@@ -143,7 +139,7 @@ const LazyRE2 decorations[] = {
 
 Expected<Menu> offerDecorations(const Job &job) {
   return Menu{std::size(decorations), [=](const Choice &chosen) -> Candidate {
-                std::string text = textOf(job);
+                std::string text = sourceText(job);
                 for (size_t index : chosen)
                   RE2::GlobalReplace(&text, *decorations[index], "");
                 return withText(job, job.source, cut(text, {}));
@@ -209,7 +205,7 @@ std::string withoutInstructions(StringRef function, StandIn standIn,
 }
 
 Expected<Menu> offerInstructions(StandIn standIn, const Job &job) {
-  std::string named = withNames(textOf(job));
+  std::string named = withNames(sourceText(job));
   return Menu{static_cast<size_t>(llvm::count_if(splitLines(named), isRemovable)),
               [=](const Choice &chosen) -> Candidate {
                 std::string text;
@@ -224,10 +220,10 @@ Expected<Menu> offerInstructions(StandIn standIn, const Job &job) {
 } // namespace
 
 Menu irShortcuts(const Job &job, const Signature &hint) {
-  llvm::StringSet<> others(llvm::from_range, definedFunctions(textOf(job)));
+  llvm::StringSet<> others(llvm::from_range, definedFunctions(sourceText(job)));
   bool isKnown = others.erase("@" + hint.function) || others.erase("@\"" + hint.function + "\"");
   return alternatives(isKnown, [job, others](size_t) -> Candidate {
-    return withText(job, job.source, cut(textOf(job), others));
+    return withText(job, job.source, cut(sourceText(job), others));
   });
 }
 

@@ -50,7 +50,7 @@ std::string withoutComments(std::string module) {
 
 size_t countWords(const Job &job) {
   llvm::SmallVector<StringRef> words;
-  llvm::SplitString(job.files.at(job.source), words);
+  llvm::SplitString(sourceText(job), words);
   return words.size();
 }
 
@@ -65,7 +65,7 @@ Error runLlvmReduce(Reduction &reduction, Search &search) {
   const Path &folder = scratch.path();
   std::string input = "input" + Path(start.source).extension().string();
   bool isText = input.ends_with(".ll");
-  TRY(writeFiles(folder, {{input, start.files.at(start.source)}, {"test", testScript.str()}}));
+  TRY(writeFiles(folder, {{input, sourceText(start)}, {"test", testScript.str()}}));
   ::chmod((folder / "test").c_str(), 0700);
   int questions = TRY(openPipe(folder / "questions"));
   llvm::scope_exit closeQuestions([&] { ::close(questions); });

@@ -246,16 +246,6 @@ std::optional<Declarations::Id> Declarations::at(size_t offset) const {
   return found - declarations.begin();
 }
 
-std::vector<Declarations::Id> Declarations::declaring(StringRef name) const {
-  if (auto found = byName.find(name); found != byName.end())
-    return {found->second.begin(), found->second.end()};
-  std::vector<Id> holders;
-  for (Id id = 0; id < size() && holders.empty(); ++id)
-    if (holds(source, runOf(id), name))
-      holders.push_back(id);
-  return holders;
-}
-
 bool Declarations::isKernel(Id id) const { return holds(source, runOf(id), "__global__"); }
 
 std::vector<Declarations::Id> Declarations::roots() const {

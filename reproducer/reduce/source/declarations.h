@@ -27,8 +27,6 @@ public:
   size_t size() const { return declarations.size(); }
   Run runOf(Id id) const { return declarations[id].run; }
   std::optional<Id> at(size_t offset) const;
-  /// Those that declare `name`, or hold it as a member.
-  std::vector<Id> declaring(StringRef name) const;
   /// Those that nothing else names, and kernels, which need no caller.
   std::vector<Id> roots() const;
   bool isKernel(Id id) const;

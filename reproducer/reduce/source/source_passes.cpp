@@ -10,10 +10,7 @@
 namespace gpurepro::reducer {
 namespace {
 
-using Candidate = Expected<std::optional<Job>>;
 using Id = Declarations::Id;
-
-const std::string &textOf(const Job &job) { return job.files.at(job.source); }
 
 /// A text with its declarations, for menus to share.
 struct Outline {
@@ -105,7 +102,7 @@ Menu SourcePasses::wellFormed(Menu menu, Strings known) const {
   menu.apply = [this, apply = menu.apply,
                 known = std::move(known)](const Choice &choice) -> Candidate {
     std::optional<Job> job = TRY(apply(choice));
-    if (job && !TRY(isWellFormed(textOf(*job), known)))
+    if (job && !TRY(isWellFormed(sourceText(*job), known)))
       job.reset();
     return job;
   };
@@ -113,7 +110,7 @@ Menu SourcePasses::wellFormed(Menu menu, Strings known) const {
 }
 
 Menu SourcePasses::shortcuts(const Job &job, Weight weight) const {
-  Outline outline(textOf(job));
+  Outline outline(sourceText(job));
   const Declarations &declarations = outline.declarations;
   auto fits = [&](Id id) {
     return weight == Weight::Heavy || weightOf(declarations.cut({id})) == weight;
@@ -140,19 +137,25 @@ class SourcePasses::Probes {
 public:
   Probes(const SourcePasses &passes, const Job &job, Parsed parsed)
       : passes(passes), job(job), tokens(countTokens(job)), errors(std::move(parsed.errors)) {
-    std::string text = textOf(job);
+    std::string text = sourceText(job);
     for (const Probe &probe : parsed.probes)
       places.push_back((text += probe.text).find_last_not_of("}\n"));
     outline.emplace(std::move(text));
   }
 
-  /// Those of the probes from `first` up to `end` that are well-formed and of that weight.
-  Candidate cutTo(size_t first, size_t end, Weight weight) const {
+  struct Group {
+    size_t first;
+    size_t end;
+    Weight weight;
+  };
+
+  /// Cuts the text down to the group's probes that are well-formed and have the group's weight.
+  Candidate cutTo(Group group) const {
     std::vector<Id> wanted;
-    for (size_t place : llvm::ArrayRef(places).slice(first, end - first)) {
+    for (size_t place : llvm::ArrayRef(places).slice(group.first, group.end - group.first)) {
       std::optional<Id> id = outline->declarations.at(place);
       std::string text = id ? outline->declarations.cut({*id}) : "";
-      if (id && passes.weightOf(text) == weight && TRY(passes.isWellFormed(text, errors)))
+      if (id && passes.weightOf(text) == group.weight && TRY(passes.isWellFormed(text, errors)))
         wanted.push_back(*id);
     }
     Job cut = withText(job, job.source, outline->declarations.cut(wanted));
@@ -169,29 +172,27 @@ private:
 };
 
 Expected<Menu> SourcePasses::probes(const Job &job, Wanted wanted) const {
-  Parsed parsed = TRY(parse(textOf(job), wanted));
+  Parsed parsed = TRY(parse(sourceText(job), wanted));
   std::vector<Probe> &all = parsed.probes;
-  std::optional<size_t> hint = hintIn(textOf(job));
+  std::optional<size_t> hint = hintIn(sourceText(job));
   size_t hinted =
       all.size() - std::ranges::stable_partition(all, [&](const Probe &probe) {
                      return hint && probe.begin <= *hint + hintLine.size() && *hint < probe.end;
                    }).size();
   // Each that the diagnostic points at, then the rest in groups.
   constexpr size_t groups = 8;
-  std::vector<std::tuple<size_t, size_t, Weight>> moves;
+  std::vector<Probes::Group> tried;
+  std::vector<uint64_t> keys;
   for (Weight weight : {Weight::Light, Weight::Heavy})
     for (size_t first = 0, end = 0; first < all.size(); first = end) {
       end = std::min(all.size(), first + 1 + (first < hinted ? 0 : all.size() / groups));
-      moves.emplace_back(first, end, weight);
+      tried.push_back({first, end, weight});
+      keys.push_back(llvm::xxh3_64bits(all[first].text) + 2 * (end - first) +
+                     (weight == Weight::Heavy));
     }
-
-  Menu menu = alternatives(
-      moves.size(), [moves, probes = std::make_shared<Probes>(*this, job, parsed)](size_t index) {
-        return std::apply(std::bind_front(&Probes::cutTo, probes), moves[index]);
-      });
-  for (auto [first, end, weight] : moves)
-    menu.keys.push_back(llvm::xxh3_64bits(all[first].text) + 2 * (end - first) +
-                        (weight == Weight::Heavy));
+  auto probes = std::make_shared<Probes>(*this, job, parsed);
+  Menu menu = alternatives(tried.size(), [=](size_t index) { return probes->cutTo(tried[index]); });
+  menu.keys = std::move(keys);
   return menu;
 }
 
@@ -203,7 +204,7 @@ std::vector<std::function<Expected<Menu>(const Job &)>> SourcePasses::openings()
 }
 
 Expected<Menu> SourcePasses::roots(const Job &job) const {
-  auto outline = std::make_shared<const Outline>(textOf(job));
+  auto outline = std::make_shared<const Outline>(sourceText(job));
   std::vector<Id> all = outline->declarations.roots();
   return Menu{all.size() > 1 ? all.size() : 0, [=](const Choice &dropped) -> Candidate {
                 std::vector<Id> kept;
@@ -216,21 +217,20 @@ Expected<Menu> SourcePasses::roots(const Job &job) const {
 }
 
 Expected<Menu> SourcePasses::structure(const Job &job) const {
-  Parsed parsed = TRY(parse(textOf(job), Wanted::Edits));
-  llvm::append_range(parsed.edits, statementRemovals(Tokens(textOf(job))));
-  rankBySaving(textOf(job), parsed.edits);
-  return wellFormed(menuOf(job, job.source, std::move(parsed.edits)), std::move(parsed.errors));
+  Parsed parsed = TRY(parse(sourceText(job), Wanted::Edits));
+  llvm::append_range(parsed.edits, statementRemovals(Tokens(sourceText(job))));
+  return wellFormed(rankedBySaving(job, job.source, std::move(parsed.edits)),
+                    std::move(parsed.errors));
 }
 
 Expected<Menu> SourcePasses::details(const Job &job) const {
   constexpr size_t longestRun = 3;
-  Tokens tokens(textOf(job));
+  Tokens tokens(sourceText(job));
   std::vector<Edit> edits = tokenRemovals(tokens, longestRun);
   llvm::append_range(edits, listItemRemovals(tokens));
   llvm::append_range(edits, bracketEdits(tokens));
-  rankBySaving(textOf(job), edits);
-  return wellFormed(menuOf(job, job.source, std::move(edits)),
-                    TRY(parse(textOf(job), Wanted::Errors)).errors);
+  return wellFormed(rankedBySaving(job, job.source, std::move(edits)),
+                    TRY(parse(sourceText(job), Wanted::Errors)).errors);
 }
 
 Passes SourcePasses::all() const {

@@ -40,11 +40,11 @@ ptrdiff_t savingOf(const Tokens &tokens, const Edit &edit) {
 
 } // namespace
 
-Menu menuOf(const Job &job, const std::string &file, std::vector<Edit> edits) {
+Menu editSetOf(const Job &job, const std::string &file, std::vector<Edit> edits) {
   auto base = std::make_shared<const Job>(job);
   auto offered = std::make_shared<const std::vector<Edit>>(std::move(edits));
   Menu menu = {.count = offered->size()};
-  menu.apply = [=](const Choice &choice) -> Expected<std::optional<Job>> {
+  menu.apply = [=](const Choice &choice) -> Candidate {
     Edit patches;
     for (size_t index : choice)
       llvm::append_range(patches, (*offered)[index]);
@@ -58,16 +58,13 @@ Menu menuOf(const Job &job, const std::string &file, std::vector<Edit> edits) {
   return menu;
 }
 
-void rankBySaving(StringRef text, std::vector<Edit> &edits) {
-  Tokens tokens(text);
+Menu rankedBySaving(const Job &job, const std::string &file, std::vector<Edit> edits) {
+  Tokens tokens(job.files.at(file));
   std::multimap<ptrdiff_t, Edit, std::greater<>> ranked;
-  for (Edit &edit : edits) {
-    ptrdiff_t saving = savingOf(tokens, edit);
-    ranked.emplace(saving, std::move(edit));
-  }
-  edits.clear();
-  for (auto &[saving, edit] : ranked)
-    edits.push_back(std::move(edit));
+  for (Edit &edit : edits)
+    ranked.emplace(savingOf(tokens, edit), std::move(edit));
+  llvm::move(llvm::make_second_range(ranked), edits.begin());
+  return editSetOf(job, file, std::move(edits));
 }
 
 } // namespace gpurepro::reducer

@@ -5,10 +5,9 @@
 
 namespace gpurepro::reducer {
 
-/// A menu of edits to one of the job's files. For `Order::Ranked`, give the best first.
-Menu menuOf(const Job &job, const std::string &file, std::vector<Edit> edits);
-
-/// Sorts by the tokens that each edit saves, the most first.
-void rankBySaving(StringRef text, std::vector<Edit> &edits);
+/// An edit set for one of the job's files, in the given order.
+Menu editSetOf(const Job &job, const std::string &file, std::vector<Edit> edits);
+/// Like `editSetOf`, with the edits that save the most tokens first.
+Menu rankedBySaving(const Job &job, const std::string &file, std::vector<Edit> edits);
 
 } // namespace gpurepro::reducer

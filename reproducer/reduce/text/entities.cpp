@@ -62,15 +62,15 @@ std::string Entities::keepOnly(StringRef text, const llvm::BitVector &kept) cons
   return patched(text, std::move(removals));
 }
 
-Menu removalMenu(const Job &job, Entities entities) {
+Menu removalsOf(const Job &job, Entities entities) {
   auto base = std::make_shared<const Job>(job);
   auto graph = std::make_shared<const Entities>(std::move(entities));
-  return {graph->size(), [=](const Choice &choice) -> Expected<std::optional<Job>> {
+  return {graph->size(), [=](const Choice &choice) -> Candidate {
             llvm::BitVector kept(graph->size(), true);
             for (size_t entity : choice)
               kept.reset(entity);
             return withText(*base, base->source,
-                            graph->keepOnly(base->files.at(base->source), graph->reach(kept)));
+                            graph->keepOnly(sourceText(*base), graph->reach(kept)));
           }};
 }
 

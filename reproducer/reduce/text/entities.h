@@ -42,6 +42,6 @@ private:
 
 /// Offers to remove each entity. One that the others still refer to stays, so a removal takes
 /// with it what was only there for its sake, and leaves no name undefined.
-Menu removalMenu(const Job &job, Entities entities);
+Menu removalsOf(const Job &job, Entities entities);
 
 } // namespace gpurepro::reducer

@@ -12,6 +12,8 @@ namespace gpurepro::reducer {
 struct Run {
   size_t first = 0;
   size_t end = 0;
+
+  bool contains(size_t index) const { return first <= index && index < end; }
 };
 
 Patch replacing(const Tokens &tokens, Run run, std::string text = "");

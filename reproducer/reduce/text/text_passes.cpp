@@ -6,13 +6,6 @@
 #include "llvm/ADT/STLExtras.h"
 
 namespace gpurepro::reducer {
-namespace {
-
-Patch removal(const Tokens &tokens, size_t first, size_t last) {
-  return {tokens.at(first).begin, tokens.at(last).end};
-}
-
-} // namespace
 
 std::vector<Edit> listItemRemovals(const Tokens &tokens) {
   std::vector<Edit> edits;
@@ -33,13 +26,12 @@ std::vector<Edit> bracketEdits(const Tokens &tokens) {
     if (!tokens.opens(open))
       continue;
     size_t close = tokens.at(open).partner;
-    edits.push_back({removal(tokens, open, close)});
+    edits.push_back({replacing(tokens, {open, close + 1})});
     if (close == open + 1)
       continue;
     edits.push_back({{tokens.at(open).end, tokens.at(close).begin}});
-    edits.push_back({removal(tokens, open, open), removal(tokens, close, close)});
-    for (Patch &bracket : edits.back())
-      bracket.text = " ";
+    edits.push_back(
+        {replacing(tokens, {open, open + 1}, " "), replacing(tokens, {close, close + 1}, " ")});
   }
   return edits;
 }
@@ -61,12 +53,12 @@ Menu hintedLine(const Job &job, const std::string &file, unsigned line) {
     StringRef text = found->second;
     texts.push_back(text.substr(offsetOfLine(text, line)).split('\n').first.trim().str() + "\n");
   }
-  return alternatives(texts.size(), [job, texts](size_t index) -> Expected<std::optional<Job>> {
+  return alternatives(texts.size(), [job, texts](size_t index) -> Candidate {
     return withText(job, job.source, texts[index]);
   });
 }
 
-Pass linePass(const std::string &file) {
+static Pass linePass(const std::string &file) {
   return {Order::Chunks, [file](const Job &job) -> Expected<Menu> {
             if (!job.files.contains(file))
               return Menu();
@@ -76,7 +68,7 @@ Pass linePass(const std::string &file) {
               size_t begin = line.data() - text.data();
               edits.push_back({{begin, std::min(text.size() - 1, text.find('\n', begin)) + 1}});
             }
-            return menuOf(job, file, std::move(edits));
+            return editSetOf(job, file, std::move(edits));
           }};
 }
 
@@ -85,9 +77,7 @@ Passes textPasses(const std::string &file) {
     return {Order::Ranked, [=](const Job &job) -> Expected<Menu> {
               if (!job.files.contains(file))
                 return Menu();
-              std::vector<Edit> edits = editsOf(Tokens(job.files.at(file)));
-              rankBySaving(job.files.at(file), edits);
-              return menuOf(job, file, std::move(edits));
+              return rankedBySaving(job, file, editsOf(Tokens(job.files.at(file))));
             }};
   };
   return {ranked(statementRemovals), linePass(file), ranked(listItemRemovals),

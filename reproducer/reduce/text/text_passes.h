@@ -17,7 +17,6 @@ std::vector<Edit> tokenRemovals(const Tokens &tokens, size_t longest);
 
 /// The source with nothing in it, and with only one line of `file`.
 Menu hintedLine(const Job &job, const std::string &file, unsigned line);
-Pass linePass(const std::string &file);
 /// For a file that nothing better can read.
 Passes textPasses(const std::string &file);
 

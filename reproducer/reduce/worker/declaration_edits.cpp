@@ -139,12 +139,11 @@ void addIdleBodyRemoval(const Program &program, std::vector<Edit> &edits) {
     if (!function || !function->doesThisDeclarationHaveABody() ||
         needed.contains(function->getBody()))
       continue;
-    std::optional<Run> run = function->isOutOfLine() && isa<CXXMethodDecl>(function)
-                                 ? program.wholeDeclaration(function)
-                                 : bodyOf(program, function);
+    bool removesAll = function->isOutOfLine() && isa<CXXMethodDecl>(function);
+    std::optional<Run> run =
+        removesAll ? program.wholeDeclaration(function) : bodyOf(program, function);
     if (run && !function->isDefaulted())
-      edit.push_back(replacing(program.tokens, *run,
-                               function->isOutOfLine() && isa<CXXMethodDecl>(function) ? "" : ";"));
+      edit.push_back(replacing(program.tokens, *run, removesAll ? "" : ";"));
   }
   if (edit.size() > 1)
     edits.push_back(std::move(edit));

@@ -18,8 +18,6 @@ Run qualifiedName(const Tokens &tokens, size_t name) {
   return {first, name + 1};
 }
 
-bool contains(Run run, size_t index) { return index >= run.first && index < run.end; }
-
 void inlineVariable(const Program &program, const VarDecl *variable, std::vector<Edit> &edits) {
   std::optional<Run> whole = program.wholeDeclaration(variable);
   std::optional<Run> value = program.runOf(variable->getInit());
@@ -46,7 +44,7 @@ void inlineAlias(const Program &program, const TypedefNameDecl *alias, std::vect
   bool isLocal = scope && alias->getDeclContext()->isFunctionOrMethod();
   Edit edit = {replacing(tokens, *whole)};
   for (size_t mention : program.mentionsOf(plainName(alias)))
-    if (mention >= whole->end && (!isLocal || contains(*scope, mention)))
+    if (mention >= whole->end && (!isLocal || scope->contains(mention)))
       edit.push_back(replacing(tokens, qualifiedName(tokens, mention), meaning));
   edits.push_back(std::move(edit));
 }
@@ -90,7 +88,7 @@ void inlineCall(const Program &program, const CallExpr *call, const FunctionDecl
   std::optional<Run> whole = program.wholeDeclaration(callee);
   std::optional<Edit> patches = bindings(program, call, callee);
   Run site = *program.runOf(call);
-  if (!body || body->body_empty() || !whole || !patches || contains(*whole, site.first) ||
+  if (!body || body->body_empty() || !whole || !patches || whole->contains(site.first) ||
       !program.runOf(body) || isKernel(callee))
     return;
   Run inside = {program.runOf(body)->first + 1, program.runOf(body)->end - 1};
@@ -160,9 +158,9 @@ Edit templateParameterRemoval(const Program &program, const TemplateDecl *declar
         edit.push_back(replacing(tokens, {mention - 1, mention}));
     }
   for (size_t mention : program.mentionsOf(plainName(parameters->getParam(position)))) {
-    if (!contains(whole, mention))
+    if (!whole.contains(mention))
       continue;
-    if (!contains(head, mention) || tokens[mention - 1] == "=")
+    if (!head.contains(mention) || tokens[mention - 1] == "=")
       edit.push_back(replacing(tokens, {mention, mention + 1}, argument));
   }
   return edit;

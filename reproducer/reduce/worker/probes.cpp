@@ -47,13 +47,13 @@ public:
 private:
   bool mentions(const NamedDecl *declaration) {
     return llvm::any_of(program.mentionsOf(plainName(declaration)),
-                        [&](size_t index) { return index >= run.first && index < run.end; }) &&
+                        [&](size_t index) { return run.contains(index); }) &&
            isOutside(declaration) && bound.insert(plainName(declaration)).second;
   }
 
   bool isOutside(const Decl *declaration) const {
     std::optional<Run> place = program.runOf(declaration->getLocation());
-    return !place || place->first < run.first || place->first >= run.end;
+    return !place || !run.contains(place->first);
   }
 
   void bindOperand(const Stmt *node) {
@@ -69,7 +69,8 @@ private:
     QualType type = named->getType();
     if (variable && type->isIntegerType() &&
         variable->isUsableInConstantExpressions(program.context) && variable->evaluateValue())
-      addConstant(plainName(named), variable->evaluateValue()->getAsString(program.context, type));
+      define("constexpr auto ", named,
+             variable->evaluateValue()->getAsString(program.context, type));
     else if (isa<ParmVarDecl>(named) || type->isReferenceType() || type->isPointerType())
       parameters.push_back(program.spell(type, plainName(named)));
     else // What is stored through a reference cannot be optimized away.
@@ -77,28 +78,23 @@ private:
           program.spell(program.context.getLValueReferenceType(type), plainName(named)));
   }
 
-  void addConstant(StringRef name, const std::string &value) {
-    preamble += "constexpr auto " + name.str() + " = " + value + ";\n";
-  }
-
-  void addAlias(StringRef name, const std::string &type) {
-    preamble += "using " + name.str() + " = " + type + ";\n";
+  void define(StringRef keyword, const NamedDecl *name, StringRef value) {
+    preamble += (keyword + plainName(name) + " = " + value + ";\n").str();
   }
 
   void bindTemplate(const TemplateDecl *pattern, const TemplateArgumentList &arguments) {
     for (auto [parameter, argument] :
          llvm::zip(*pattern->getTemplateParameters(), arguments.asArray()))
       if (mentions(parameter))
-        (this->*(isa<TemplateTypeParmDecl>(parameter)
-                     ? &Outliner::addAlias
-                     : &Outliner::addConstant))(plainName(parameter), program.spell(argument));
+        define(isa<TemplateTypeParmDecl>(parameter) ? "using " : "constexpr auto ", parameter,
+               program.spell(argument));
   }
 
   /// The aliases and template parameters of the functions and classes around the statement.
   void bindScope(const DeclContext *scope) {
     for (const Decl *declaration : scope->decls())
       if (auto *alias = dyn_cast<TypedefNameDecl>(declaration); alias && mentions(alias))
-        addAlias(plainName(alias), program.spell(alias->getUnderlyingType()));
+        define("using ", alias, program.spell(alias->getUnderlyingType()));
     if (auto *instance = dyn_cast<FunctionDecl>(scope); instance && instance->getPrimaryTemplate())
       bindTemplate(instance->getPrimaryTemplate(), *instance->getTemplateSpecializationArgs());
     if (auto *instance = dyn_cast<ClassTemplateSpecializationDecl>(scope))
@@ -219,7 +215,7 @@ const Stmt *statementAt(const Program &program, const Stmt *body, size_t token) 
   walk(body, [&](const Stmt *node) {
     if (auto *block = dyn_cast<CompoundStmt>(node))
       for (const Stmt *statement : block->body())
-        if (auto run = program.runOf(statement); run && token >= run->first && token < run->end)
+        if (auto run = program.runOf(statement); run && run->contains(token))
           found = statement;
     return !isa<Expr>(node);
   });
