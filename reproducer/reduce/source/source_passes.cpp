@@ -109,7 +109,7 @@ Menu SourcePasses::wellFormed(Menu menu, Strings known) const {
   return menu;
 }
 
-Menu SourcePasses::shortcuts(const Job &job, Weight weight) const {
+Expected<Menu> SourcePasses::shortcuts(const Job &job, Weight weight) const {
   Outline outline(sourceText(job));
   const Declarations &declarations = outline.declarations;
   auto fits = [&](Id id) {
@@ -123,9 +123,11 @@ Menu SourcePasses::shortcuts(const Job &job, Weight weight) const {
     wanted.push_back(*pointedAt);
     texts.push_back(declarations.cut(wanted));
   }
-  for (Id id = 0; id < declarations.size(); ++id)
+  for (Id id = 0; id < declarations.size(); ++id) {
+    TRY(checkInterrupt());
     if (declarations.isKernel(id) && fits(id))
       wanted.push_back(id);
+  }
   addOnce(texts, declarations.cut(wanted));
   return alternatives(texts.size(), [job, texts](size_t index) -> Candidate {
     return withText(job, job.source, texts[index]);
@@ -153,6 +155,7 @@ public:
   Candidate cutTo(Group group) const {
     std::vector<Id> wanted;
     for (size_t place : llvm::ArrayRef(places).slice(group.first, group.end - group.first)) {
+      TRY(checkInterrupt());
       std::optional<Id> id = outline->declarations.at(place);
       std::string text = id ? outline->declarations.cut({*id}) : "";
       if (id && passes.weightOf(text) == group.weight && TRY(passes.isWellFormed(text, errors)))

@@ -32,7 +32,7 @@ private:
   Menu wellFormed(Menu menu, Strings known) const;
   /// Cuts that need no parse: to a name that the diagnostic quotes, to the declaration that it
   /// points at, or to the kernels.
-  Menu shortcuts(const Job &job, Weight weight) const;
+  Expected<Menu> shortcuts(const Job &job, Weight weight) const;
   Expected<Menu> probes(const Job &job, Wanted wanted) const;
   Expected<Menu> roots(const Job &job) const;
   Expected<Menu> structure(const Job &job) const;
