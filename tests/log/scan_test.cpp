@@ -62,8 +62,11 @@ TEST(Scan, ReadsEveryForm) {
       EXPECT_EQ(failure.signature.kind, wanted.kind);
       EXPECT_THAT(failure.message(), HasSubstr(wanted.message));
       EXPECT_THAT(failure.source, EndsWith(wanted.source.value_or("")));
-      EXPECT_THAT(failure.archs,
-                  testing::UnorderedElementsAreArray(wanted.archs.value_or(failure.archs)));
+      if (wanted.archs)
+        EXPECT_THAT(failure.archs, testing::UnorderedElementsAreArray(*wanted.archs));
+      else // The row allows none, but any that is reported must come from the log.
+        for (const std::string &arch : failure.archs)
+          EXPECT_THAT(must(readFile(form(row.log))), HasSubstr(arch));
       EXPECT_EQ(failure.command.has_value(), wanted.command);
     }
   }

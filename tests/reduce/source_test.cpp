@@ -145,7 +145,9 @@ TEST_F(ReduceSource, AFlakyCrashReduces) {
                "clang -x hip -nogpuinc -nogpulib --offload-arch=gfx90a --cuda-device-only -O2 -S");
   ReduceRequest request = requestFor(job, "llvm@21", "llvm@19");
   request.failureRate = 0.45;
-  EXPECT_LT(countTokens(reduced(request)), countTokens(job));
+  Job result = reduced(request);
+  EXPECT_THAT(textOf(result), HasSubstr("goto"));
+  EXPECT_LE(countTokens(result), countTokens(job) * 3 / 4) << textOf(result);
 }
 
 TEST_F(ReduceSource, AHangReduces) {
@@ -157,13 +159,24 @@ TEST_F(ReduceSource, AHangReduces) {
 }
 
 TEST_F(ReduceSource, BacksUpWhereTheRealDriverDisagrees) {
-  // cicc alone does not miss -rdc. The good release's ptxas does, while the call is there.
+  // cicc alone does not need -rdc. The good release's ptxas needs it for the undefined `mark`.
   Job job = cuda("-arch=sm_80 -rdc=true -DUNUSED", R"(
     struct Origin { int emitter; char generation; Origin(); };
     struct Status { [[no_unique_address]] Origin tag; char alive; };
     template <class T> __device__ void mark(T);
     __global__ void k(Status *status, int unused) { mark(*status); })");
-  EXPECT_THAT(textOf(reduced(job, "cuda@12.6", "cuda@12.8")), Not(HasSubstr("unused")));
+  ReduceRequest request = requestFor(job, "cuda@12.6", "cuda@12.8");
+  Job lastDraft;
+  request.saveDraft = [&](const Job &draft) {
+    lastDraft = draft;
+    return Error::success();
+  };
+  Job result = reduced(request);
+  // The search on cicc alone dropped the flag, so the result can have it only after a back-up.
+  ASSERT_EQ(lastDraft.commands.size(), 1U);
+  EXPECT_THAT(lastDraft.commands[0].args, Not(Contains("-rdc=true")));
+  EXPECT_THAT(result.commands[0].args, AllOf(Contains("-rdc=true"), Not(Contains("-DUNUSED"))));
+  EXPECT_THAT(textOf(result), Not(HasSubstr("unused")));
 }
 
 TEST_F(ReduceSource, ALibraryThatHoldsTheTriggerIsInlined) {
