@@ -2,8 +2,11 @@
 #include "reproducer/reduce/ir/ir_passes.h"
 #include "reproducer/reduce/ptx_passes.h"
 #include "reproducer/reduce/source/preprocessed.h"
+#include "reproducer/reduce/text/edit.h"
 #include "reproducer/reduce/text/text_passes.h"
 #include "tests/support/harness.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 #include <random>
 
@@ -40,6 +43,35 @@ TEST(Statements, FindsTheEndAndTheNamesOfADeclaration) {
 
 TEST(Patches, TheOuterOfTwoWins) {
   EXPECT_EQ(patched("abcdefgh", {{2, 3, "X"}, {1, 5, "-"}, {7, 7, "+"}}), "a-fg+h");
+}
+
+/// The key of the edit that removes the `nth` occurrence of `part`.
+uint64_t keyOfRemoving(const std::string &text, StringRef part, unsigned nth = 0) {
+  size_t begin = text.find(part);
+  for (; nth > 0; --nth)
+    begin = text.find(part, begin + 1);
+  return editSetOf({{}, "a", {{"a", text}}}, "a", {Edit{{begin, begin + part.size()}}}).keys.at(0);
+}
+
+TEST(EditKeys, DifferBetweenTemplatesThatBeginAlike) {
+  Strings templates = {"template <typename T> struct A { T x; };\n",
+                       "template <typename T> struct B { T x; };\n",
+                       "template <typename T> struct B<T *> { T x; };\n",
+                       "template <typename T> struct C { T x; };\n"};
+  std::string text =
+      "struct First {};\n" + llvm::join(templates, "") + "template <class> struct Last;";
+  std::set<uint64_t> keys;
+  for (StringRef one : templates)
+    keys.insert(keyOfRemoving(text, one.rtrim()));
+  keys.insert(keyOfRemoving(text, templates[0] + StringRef(templates[1]).rtrim().str()));
+  EXPECT_EQ(keys.size(), 5U);
+  EXPECT_NE(keyOfRemoving(text, "T x;", 0), keyOfRemoving(text, "T x;", 1));
+}
+
+TEST(EditKeys, SurviveAChangeInsideTheRemovedBody) {
+  std::string before = "template <class T> void f() { g(); h(); }";
+  std::string after = "template <class T> void f() { h(); }";
+  EXPECT_EQ(keyOfRemoving(before, before), keyOfRemoving(after, after));
 }
 
 TEST(Preprocessed, PartsTheProjectFromTheLibraryDeclarationsInUse) {

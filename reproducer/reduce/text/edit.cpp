@@ -1,6 +1,6 @@
 #include "reproducer/reduce/text/edit.h"
 
-#include "reproducer/reduce/text/tokens.h"
+#include "reproducer/reduce/text/statements.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -16,17 +16,24 @@ bool overlap(const Edit &first, const Edit &second) {
   });
 }
 
-/// Goes by the text around the ends of each patch, so an edit keeps its key when the inside of what
-/// it replaces changes: emptying a function is not worth a new test after each of its statements.
-uint64_t keyOf(StringRef text, const Edit &edit) {
+/// Identifies an edit by the statements at the ends of each patch and a little text around them.
+/// The key ignores the inside of a replaced body, so removing a function is not tested again after
+/// each of its statements goes. It has a declaration's whole head, since templates begin alike.
+uint64_t keyOf(const Tokens &tokens, llvm::ArrayRef<uint64_t> names, const Edit &edit) {
   constexpr size_t context = 16;
+  StringRef text = tokens.text();
   uint64_t key = 0;
-  for (const Patch &patch : edit)
+  for (const Patch &patch : edit) {
+    StringRef old = text.slice(patch.begin, patch.end).ltrim();
+    size_t head = old.starts_with("template") || old.contains('{') ? old.find_first_of("{;") : 0;
     for (StringRef part : {text.take_front(patch.begin).rtrim().take_back(context / 8),
-                           text.slice(patch.begin, patch.end).ltrim().take_front(context),
+                           old.take_front(std::max(context, head)),
                            text.substr(patch.end).ltrim().take_front(context / 4),
                            StringRef(patch.text).take_front(2 * context)})
       key = key * 31 + llvm::xxh3_64bits(part);
+    for (size_t offset : {patch.begin, patch.end - !old.empty()})
+      key = key * 31 + names[tokens.indexAt(offset)];
+  }
   return key;
 }
 
@@ -53,8 +60,10 @@ Menu editSetOf(const Job &job, const std::string &file, std::vector<Edit> edits)
   menu.clash = [=](size_t one, size_t other) {
     return overlap((*offered)[one], (*offered)[other]);
   };
+  Tokens tokens(job.files.at(file));
+  std::vector<uint64_t> names = statementNames(tokens);
   for (const Edit &edit : *offered)
-    menu.keys.push_back(keyOf(job.files.at(file), edit));
+    menu.keys.push_back(keyOf(tokens, names, edit));
   return menu;
 }
 

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/xxhash.h"
 
 namespace gpurepro::reducer {
 namespace {
@@ -166,12 +167,30 @@ private:
   bool isEnum = false;
 };
 
-void addRemovals(const Tokens &tokens, llvm::ArrayRef<Run> runs, std::vector<Edit> &edits) {
-  edits.push_back({replacing(tokens, {runs.front().first, runs.back().end})});
-  if (runs.size() == 1)
+/// Visits the statements of the top level, and then of each pair of braces, outermost first.
+void visitBlocks(const Tokens &tokens, llvm::function_ref<void(llvm::ArrayRef<Statement>)> visit) {
+  auto readBlock = [&](size_t first, size_t end) {
+    std::vector<Statement> block;
+    for (; first < end; first = block.back().run.end) {
+      bool isAccess = isAny(tokens[first], {"public", "private", "protected"});
+      block.push_back(isAccess ? Statement{{first, std::min(end, first + 2)}}
+                               : readStatement(tokens, first, end));
+    }
+    if (!block.empty())
+      visit(block);
+  };
+  readBlock(0, tokens.size());
+  for (size_t index = 0; index < tokens.size(); ++index)
+    if (tokens.opens(index) && tokens[index] == "{")
+      readBlock(index + 1, tokens.at(index).partner);
+}
+
+void addRemovals(const Tokens &tokens, llvm::ArrayRef<Statement> block, std::vector<Edit> &edits) {
+  edits.push_back({replacing(tokens, {block.front().run.first, block.back().run.end})});
+  if (block.size() == 1)
     return;
-  addRemovals(tokens, runs.take_front(runs.size() / 2), edits);
-  addRemovals(tokens, runs.drop_front(runs.size() / 2), edits);
+  addRemovals(tokens, block.take_front(block.size() / 2), edits);
+  addRemovals(tokens, block.drop_front(block.size() / 2), edits);
 }
 
 } // namespace
@@ -182,21 +201,20 @@ Statement readStatement(const Tokens &tokens, size_t first, size_t limit) {
 
 std::vector<Edit> statementRemovals(const Tokens &tokens) {
   std::vector<Edit> edits;
-  auto addBlock = [&](size_t first, size_t end) {
-    std::vector<Run> runs;
-    for (; first < end; first = runs.back().end) {
-      bool isAccess = isAny(tokens[first], {"public", "private", "protected"});
-      runs.push_back(isAccess ? Run{first, std::min(end, first + 2)}
-                              : readStatement(tokens, first, end).run);
-    }
-    if (!runs.empty())
-      addRemovals(tokens, runs, edits);
-  };
-  addBlock(0, tokens.size());
-  for (size_t index = 0; index < tokens.size(); ++index)
-    if (tokens.opens(index) && tokens[index] == "{")
-      addBlock(index + 1, tokens.at(index).partner);
+  visitBlocks(tokens, [&](llvm::ArrayRef<Statement> block) { addRemovals(tokens, block, edits); });
   return edits;
+}
+
+std::vector<uint64_t> statementNames(const Tokens &tokens) {
+  std::vector<uint64_t> hashes(tokens.size() + 1);
+  visitBlocks(tokens, [&](llvm::ArrayRef<Statement> block) {
+    for (const Statement &statement : block) {
+      StringRef name = statement.names.empty() ? "" : tokens[statement.names.front()];
+      uint64_t hash = hashes[statement.run.first] * 31 + llvm::xxh3_64bits(name);
+      std::fill(&hashes[statement.run.first], &hashes[statement.run.end], hash);
+    }
+  });
+  return hashes;
 }
 
 } // namespace gpurepro::reducer

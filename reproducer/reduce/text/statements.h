@@ -25,5 +25,7 @@ Statement readStatement(const Tokens &tokens, size_t first, size_t limit);
 
 /// Removes each statement and declaration, at every depth, and halves and quarters of each block.
 std::vector<Edit> statementRemovals(const Tokens &tokens);
+/// For each token, and the end of the text: a hash of the qualified name of its statement.
+std::vector<uint64_t> statementNames(const Tokens &tokens);
 
 } // namespace gpurepro::reducer
