@@ -97,16 +97,14 @@ void CueFinder::add(StringRef cues, unsigned row) {
   for (StringRef cue : llvm::split(cues, '|')) {
     if (cue.size() < 5)
       llvm::reportFatalInternalError("short cue in: " + cues);
-    unsigned offset = rarestOffset(cue);
-    link(bytesAt(cue.data() + offset), {cue, row, offset});
-    link(bytesAt(cue.data() + offset + 1), {cue, row, offset + 1});
+    unsigned rarest = rarestOffset(cue);
+    for (unsigned offset : {rarest, rarest + 1}) {
+      uint32_t bytes = bytesAt(cue.data() + offset);
+      uint16_t next = std::exchange(buckets[bucketOf(bytes)], entries.size());
+      entries.push_back({cue, row, offset, next});
+      filter[bucketOf(bytes)] |= 1U << bytes % 32;
+    }
   }
-}
-
-void CueFinder::link(uint32_t bytes, Entry entry) {
-  entry.next = std::exchange(buckets[bucketOf(bytes)], entries.size());
-  entries.push_back(entry);
-  filter[bucketOf(bytes)] |= 1U << bytes % 32;
 }
 
 void CueFinder::search(StringRef text, llvm::function_ref<bool(unsigned, size_t)> found) const {

@@ -73,8 +73,6 @@ private:
     unsigned offset; ///< Of the hashed bytes within the cue.
     uint16_t next;
   };
-  void link(uint32_t bytes, Entry entry);
-
   std::vector<uint32_t> filter = std::vector<uint32_t>(1 << 13); ///< A bit for each hash.
   std::vector<uint16_t> buckets = std::vector<uint16_t>(1 << 13);
   std::vector<Entry> entries = std::vector<Entry>(1);

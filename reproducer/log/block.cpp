@@ -48,9 +48,7 @@ Block::Block(std::string text, uint64_t firstNumber) : nextNumber(firstNumber) {
   lines.reserve(rest.size() / 100);
   for (unsigned blanks = 0; !rest.empty();) {
     size_t end = rest.front() == '\n' ? 0 : rest.find('\n');
-    StringRef line = rest.take_front(end);
-    while (line.consume_back("\r")) {
-    }
+    StringRef line = rest.take_front(end).rtrim('\r');
     blanks = line.empty() ? blanks + 1 : 0;
     if (blanks <= mostBlankLines)
       lines.push_back({line, nextNumber});

@@ -14,7 +14,7 @@ Expected<std::optional<EditedMlir>> edit(Workers &workers, const Job &job, MlirE
       workers.call(kernels::mlirWorker(), kernels::EditMlirRequest{sourceText(job), kind, chosen}));
 }
 
-Expected<Menu> offer(Workers &workers, const Job &job, MlirEdit kind) {
+Expected<Menu> offer(Workers &workers, MlirEdit kind, const Job &job) {
   std::optional<EditedMlir> counted = TRY(edit(workers, job, kind, {}));
   return Menu{counted ? counted->count : 0,
               [&workers, job, kind](const Choice &chosen) -> Candidate {
@@ -30,13 +30,12 @@ Expected<Menu> offer(Workers &workers, const Job &job, MlirEdit kind) {
 Passes mlirPasses(Workers &workers, const std::string &source) {
   Passes passes;
   for (size_t index = 0; index < spellings(MlirEdit{}).size(); ++index)
-    passes.push_back({Order::Chunks, [&workers, index](const Job &job) {
-                        return offer(workers, job, static_cast<MlirEdit>(index));
-                      }});
+    passes.push_back(
+        {Order::Chunks, std::bind_front(offer, std::ref(workers), static_cast<MlirEdit>(index))});
   for (const Pass &pass : textPasses(source))
     passes.push_back({pass.order, [&workers, pass](const Job &job) -> Expected<Menu> {
-                        bool readable = TRY(edit(workers, job, MlirEdit::Symbols, {})).has_value();
-                        return readable ? Menu() : pass.offer(job);
+                        return TRY(edit(workers, job, MlirEdit::Symbols, {})) ? Menu()
+                                                                              : pass.offer(job);
                       }});
   return passes;
 }

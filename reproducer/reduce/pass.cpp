@@ -8,6 +8,11 @@ Menu alternatives(size_t count, std::function<Candidate(size_t)> make) {
           .clash = [](size_t, size_t) { return true; }};
 }
 
+Menu alternativeSources(const Job &job, Strings texts) {
+  return alternatives(texts.size(),
+                      [=](size_t at) { return withText(job, job.source, texts[at]); });
+}
+
 Pass keepingOneSlice(Pass removals) {
   return {Order::Ranked, [offer = std::move(removals.offer)](const Job &job) -> Expected<Menu> {
             constexpr size_t mostSlices = 16;

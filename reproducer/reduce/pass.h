@@ -40,6 +40,7 @@ using Passes = std::vector<Pass>;
 
 /// A menu of whole jobs, of which one can be chosen.
 Menu alternatives(size_t count, std::function<Candidate(size_t)> make);
+Menu alternativeSources(const Job &job, Strings texts);
 
 /// For a `Chunks` pass over functions, of which one is usually enough: keeps one sixteenth of them.
 /// Sixteen small compiles cost no more than one whole, where halving would cost two.

@@ -120,8 +120,7 @@ std::string tidied(StringRef text) {
 }
 
 Expected<Menu> offerTidying(const Job &job) {
-  return alternatives(
-      1, [job](size_t) -> Candidate { return withText(job, job.source, tidied(sourceText(job))); });
+  return alternativeSources(job, {tidied(sourceText(job))});
 }
 
 Expected<Menu> offerParameters(const Job &job) {
@@ -154,21 +153,18 @@ Expected<Menu> offerParameters(const Job &job) {
 
 Expected<Menu> ptxShortcuts(const Job &job, const Signature &hint) {
   StringRef text = sourceText(job);
-  auto module = std::make_shared<const Entities>(readModule(Tokens(text)));
+  Entities module = readModule(Tokens(text));
   size_t line = offsetOfLine(text, hint.line);
-  llvm::BitVector none(module->size());
-  llvm::BitVector pointedAt = none;
-  for (size_t entity = 0; entity < module->size(); ++entity)
-    if (line < (*module)[entity].end && text.find('\n', line) >= (*module)[entity].begin)
+  llvm::BitVector pointedAt(module.size());
+  for (size_t entity = 0; entity < module.size(); ++entity)
+    if (line < module[entity].end && text.find('\n', line) >= module[entity].begin)
       pointedAt.set(entity);
-  for (size_t entity : module->definersOf(hint.function))
+  for (size_t entity : module.definersOf(hint.function))
     pointedAt.set(entity);
-  std::vector<llvm::BitVector> cuts = {none};
+  Strings texts = {tidied(module.keepOnly(text, llvm::BitVector(module.size())))};
   if (pointedAt.any())
-    cuts.push_back(module->reach(pointedAt));
-  return alternatives(cuts.size(), [=](size_t cut) -> Candidate {
-    return withText(job, job.source, tidied(module->keepOnly(sourceText(job), cuts[cut])));
-  });
+    texts.push_back(tidied(module.keepOnly(text, module.reach(pointedAt))));
+  return alternativeSources(job, std::move(texts));
 }
 
 Passes ptxPasses() {

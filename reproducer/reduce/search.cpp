@@ -181,14 +181,6 @@ Expected<bool> Search::runChunks(const Menu &menu) {
   return !made.empty();
 }
 
-Expected<bool> Search::runRanked(const Pass &pass) {
-  bool changed = false;
-  while (TRY(pick(TRY(pass.offer(current)))))
-    changed = true;
-  illFormed.clear();
-  return changed;
-}
-
 // What failed seldom succeeds until much else has changed.
 bool Search::isWorthTrying(uint64_t key) const {
   auto failure = failures.find(key);
@@ -217,7 +209,13 @@ Expected<bool> Search::pick(const Menu &menu) {
 Expected<bool> Search::run(const Pass &pass) {
   if (reduction.outOfTime())
     return false;
-  return pass.order == Order::Chunks ? runChunks(TRY(pass.offer(current))) : runRanked(pass);
+  if (pass.order == Order::Chunks)
+    return runChunks(TRY(pass.offer(current)));
+  bool changed = false;
+  while (TRY(pick(TRY(pass.offer(current)))))
+    changed = true;
+  illFormed.clear();
+  return changed;
 }
 
 Expected<bool> Search::runOnce(const Passes &passes) {

@@ -47,7 +47,6 @@ private:
   static bool wasTried(const Attempt &attempt) { return attempt.status != Status::Untried; }
 
   Expected<bool> runChunks(const Menu &menu);
-  Expected<bool> runRanked(const Pass &pass);
   /// Tests attempts on top of `made` up to the first successes, and adds the accepted to `made`.
   Error step(const Menu &menu, Choice &made, llvm::MutableArrayRef<Attempt> attempts);
   Candidate candidate(const Menu &menu, const Choice &choice) const;

@@ -129,9 +129,7 @@ Expected<Menu> SourcePasses::shortcuts(const Job &job, Weight weight) const {
       wanted.push_back(id);
   }
   addOnce(texts, declarations.cut(wanted));
-  return alternatives(texts.size(), [job, texts](size_t index) -> Candidate {
-    return withText(job, job.source, texts[index]);
-  });
+  return alternativeSources(job, std::move(texts));
 }
 
 /// The text with all its probes appended, to be cut down to a few of them.

@@ -53,9 +53,7 @@ Menu hintedLine(const Job &job, const std::string &file, unsigned line) {
     StringRef text = found->second;
     texts.push_back(text.substr(offsetOfLine(text, line)).split('\n').first.trim().str() + "\n");
   }
-  return alternatives(texts.size(), [job, texts](size_t index) -> Candidate {
-    return withText(job, job.source, texts[index]);
-  });
+  return alternativeSources(job, std::move(texts));
 }
 
 static Pass linePass(const std::string &file) {

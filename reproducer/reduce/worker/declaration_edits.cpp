@@ -281,7 +281,6 @@ void addDeclarationEdits(const Program &program, std::vector<Edit> &edits) {
     if (auto *cast = dyn_cast<ExplicitCastExpr>(placed.statement))
       addCastAbsorption(program, cast, edits);
   addFieldAbsorptions(program, edits);
-  std::erase(edits, Edit());
 }
 
 } // namespace gpurepro::reducer

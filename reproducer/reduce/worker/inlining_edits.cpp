@@ -227,7 +227,6 @@ void addInliningEdits(const Program &program, std::vector<Edit> &edits) {
       (space->isNested() ? inlineNestedNamespace : inlineNamespace)(program, space, edits);
   }
   inlineCalls(program, edits);
-  std::erase(edits, Edit());
 }
 
 } // namespace gpurepro::reducer

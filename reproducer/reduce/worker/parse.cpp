@@ -65,6 +65,7 @@ public:
       Program program(context, request.text, start, ours);
       for (auto add : {addDeclarationEdits, addInliningEdits, addStatementEdits})
         add(program, parsed.edits);
+      std::erase(parsed.edits, Edit());
       return;
     }
     instantiateDeviceMembers(Program(context, request.text, start, ours));

@@ -16,13 +16,7 @@ bool runsOnDevice(const FunctionDecl *function) {
 
 std::string argumentsText(const Program &program, const FunctionDecl *function) {
   const TemplateArgumentList *arguments = function->getTemplateSpecializationArgs();
-  if (!arguments)
-    return "";
-  Strings items;
-  for (const TemplateArgument &argument : arguments->asArray())
-    items.push_back(program.spell(argument));
-  std::erase(items, "");
-  return "<" + llvm::join(items, ", ") + ">";
+  return arguments ? "<" + program.spell(TemplateArgument(arguments->asArray())) + ">" : "";
 }
 
 /// Copies a statement into a function of its own, with what it uses as parameters.

@@ -164,6 +164,7 @@ std::string Program::spell(const TemplateArgument &argument) const {
     Strings items;
     for (const TemplateArgument &item : argument.pack_elements())
       items.push_back(spell(item));
+    std::erase(items, "");
     return llvm::join(items, ", ");
   }
   std::string text;
