@@ -22,7 +22,7 @@ bool mentions(const Job &job, StringRef file) {
   return llvm::any_of(job.commands, [&](auto &command) { return mentions(command.args, file); });
 }
 
-/// A job whose source is no longer an input has another, or none.
+/// Drops the files that only `before` named. If the source is dropped, another file replaces it.
 Job withoutLostInputs(const Job &before, Job job) {
   std::erase_if(job.files, [&](const auto &file) {
     return mentions(before, file.first) && !mentions(job, file.first);
@@ -79,14 +79,14 @@ Expected<Menu> offerFewerArchitectures(const Job &job) {
               }};
 }
 
-/// Without these, a command would no longer say what it builds, or would mean something else on
-/// each release.
+/// These options always stay. Without them a command would not say what it builds, or would depend
+/// on each release's defaults.
 bool isEssential(const Option &option, size_t inputs) {
   return option.kind == FlagKind::Action || option.kind == FlagKind::Architecture ||
          option.kind == FlagKind::Output || (option.kind == FlagKind::Input && inputs == 1);
 }
 
-/// Visits the parts of the commands that could go, and drops those for which `drops` says so.
+/// Calls `drops` once for each removable item of a job, and removes the item if it returns true.
 using Dropper = Job (*)(const Job &, llvm::function_ref<bool()> drops);
 
 Job dropFlags(const Job &job, llvm::function_ref<bool()> drops) {
@@ -145,7 +145,7 @@ Pass passOf(Dropper dropper) {
 
 Pass commandPass() {
   return {Order::Chunks, [](const Job &job) -> Expected<Menu> {
-            // The first chunk is then all but the last command, which is the likeliest to fail.
+            // The last command is the likeliest to fail, so the first attempt keeps only it.
             size_t count = job.commands.size();
             return Menu{count > 1 ? count : 0, [=](Choice dropped) -> Candidate {
                           if (dropped.size() == count)

@@ -5,9 +5,9 @@
 
 namespace gpurepro::reducer {
 
-/// Drops commands, with the options of the others that name their products.
+/// Drops commands, and the options of later commands that name the dropped outputs.
 Pass commandPass();
-/// Keeps one architecture where one is enough, and else as few as it can.
+/// Tries each architecture alone, then tries dropping architectures from the list.
 Passes architecturePasses();
 /// Drops flags and defines, and the items of a list that a flag forwards.
 Passes flagPasses();

@@ -5,8 +5,8 @@
 
 namespace gpurepro::reducer {
 
-/// For IR that the worker cannot read, such as a private dialect's own syntax, they offer the
-/// edits of plain text instead.
+/// Passes that edit MLIR in the worker. They fall back to plain text edits if the worker cannot
+/// parse the IR, as with a private dialect's custom syntax.
 Passes mlirPasses(Workers &workers, const std::string &source);
 
 } // namespace gpurepro::reducer

@@ -1,4 +1,4 @@
-// A pass only lists the edits that it could make. Choosing among them is the search's job.
+// A pass only lists the edits that it could make. The search decides which of them to keep.
 #pragma once
 
 #include "backends/support/interrupt.h"
@@ -10,24 +10,24 @@ namespace gpurepro::reducer {
 
 /// An edited job, or none if the edit is known to give an ill-formed one.
 using Candidate = Expected<std::optional<Job>>;
-/// Indices into a menu, in ascending order.
+/// Indices into an edit set, in ascending order.
 using Choice = std::vector<size_t>;
 
 /// The edits that a pass offers for one job.
 struct Menu {
   size_t count = 0;
-  /// The job with these edits made, or none where that is plainly ill-formed. Thread-safe.
+  /// Applies the chosen edits. Thread-safe.
   std::function<Candidate(const Choice &)> apply;
-  /// Whether two edits cannot both be made. Where this is empty, any two can.
+  /// Optional: returns true for two edits that cannot be applied together.
   std::function<bool(size_t, size_t)> clash;
-  /// Optional: names that edits keep from one menu to the next, so that failures are remembered.
+  /// Optional: a key for each edit, stable across edit sets, so that failed edits are not retried.
   std::vector<uint64_t> keys;
 };
 
 enum class Order {
-  /// Like edits, most of which may succeed: all at once, then in halves, down to single ones.
+  /// For edits that mostly succeed: try all at once, then halves, down to single edits.
   Chunks,
-  /// Unlike edits, the most promising first. Each success calls for a new menu.
+  /// For edits that mostly fail: try one by one, best first, and list them again after a success.
   Ranked,
 };
 
@@ -38,19 +38,18 @@ struct Pass {
 
 using Passes = std::vector<Pass>;
 
-/// A menu of whole jobs, of which one can be chosen.
+/// An edit set of mutually exclusive candidates; `make(index)` builds one.
 Menu alternatives(size_t count, std::function<Candidate(size_t)> make);
 Menu alternativeSources(const Job &job, Strings texts);
 
-/// For a `Chunks` pass over functions, of which one is usually enough: keeps one sixteenth of them.
-/// Sixteen small compiles cost no more than one whole, where halving would cost two.
+/// Turns a pass that removes functions into one that keeps a sixteenth of them. One function is
+/// usually enough, and sixteen small compiles cost one full compile, where halving costs two.
 Pass keepingOneSlice(Pass removals);
 
-/// `job` with other text in one of its files.
 Job withText(const Job &job, const std::string &file, std::string text);
 inline const std::string &sourceText(const Job &job) { return job.files.at(job.source); }
 
-/// A worker's answer, or none where the input is more than the worker can take.
+/// Turns a worker's error, such as a crash on this input, into no answer. Interrupts still fail.
 template <class Reply>
 Expected<std::optional<Reply>> answerIfAny(Expected<Reply> answer) {
   if (answer)

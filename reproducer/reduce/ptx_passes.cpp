@@ -44,7 +44,7 @@ size_t endOfItem(const Tokens &tokens, size_t first, bool inFunction) {
   return std::min(index + 1, tokens.size());
 }
 
-/// Functions, variables and debug sections.
+/// Reads a module's functions, variables and debug sections.
 Entities readModule(const Tokens &tokens) {
   Entities entities;
   for (size_t first = 0, end = 0; first < tokens.size(); first = end) {
@@ -80,7 +80,7 @@ void readStatement(const Tokens &tokens, size_t first, size_t end, const std::st
   }
 }
 
-/// Labels, declarations and instructions. A run of them is a block.
+/// Reads the labels, declarations and instructions of every function body.
 Entities readBodies(const Tokens &tokens) {
   Entities entities;
   for (size_t item = 0, end = 0; item < tokens.size(); item = end) {
@@ -98,7 +98,7 @@ Entities readBodies(const Tokens &tokens) {
   return entities;
 }
 
-/// Without comments, blank lines and scopes that hold nothing.
+/// Removes comments, blank lines and empty scopes.
 std::string tidied(StringRef text) {
   Tokens tokens(text);
   std::string result;
@@ -136,7 +136,7 @@ Expected<Menu> offerParameters(const Job &job) {
     });
   });
   Menu menu = editSetOf(job, job.source, std::move(edits));
-  // Items that go together may leave a comma before the closing bracket.
+  // Removing several parameters at once may leave a comma before the closing parenthesis.
   menu.apply = [apply = menu.apply](const Choice &choice) -> Candidate {
     Job result = *TRY(apply(choice));
     Tokens left(sourceText(result));

@@ -5,9 +5,8 @@
 
 namespace gpurepro::reducer {
 
-/// The longest steps first: no function at all, or only the one that `hint` points at.
+/// Big first cuts: keep no function at all, or only the function that `hint` points at.
 Expected<Menu> ptxShortcuts(const Job &job, const Signature &hint);
-/// Functions and variables, then blocks, instructions and declarations, then parameters.
 Passes ptxPasses();
 
 } // namespace gpurepro::reducer

@@ -22,7 +22,6 @@ Choice joined(const Choice &first, const Choice &second) {
 
 } // namespace
 
-/// Moves that are tried against the same job.
 class Search::Round {
 public:
   Round(Search &search, const Menu &menu, const Choice &made,
@@ -30,7 +29,7 @@ public:
       : search(search), menu(menu), made(made), attempts(attempts), trials(attempts.size()),
         first(attempts.size()) {}
 
-  /// The attempts that keep the failure and fit together. Marks those that do not keep it.
+  /// Returns the attempts that keep the failure and do not overlap. Marks the ones that failed.
   Expected<std::vector<size_t>> winners() {
     if (unsigned jobs = search.reduction.session.settings.jobs; jobs > 1)
       TRY(forEachIndex(attempts.size(), jobs, [&](size_t index) { return runAhead(index); }));
@@ -168,7 +167,7 @@ Expected<bool> Search::runChunks(const Menu &menu) {
   std::iota(left.begin(), left.end(), 0);
   for (size_t size = left.size(); !left.empty(); size = (size + 1) / 2) {
     size = std::min(size, left.size());
-    // From the end, since what comes later uses what comes before.
+    // Start at the end of the file: later code uses earlier code, so it must be removed first.
     std::vector<Attempt> attempts;
     for (size_t end = left.size(); end > 0; end -= std::min(end, size))
       attempts.push_back({llvm::ArrayRef(left).take_front(end).take_back(size).vec()});
@@ -181,7 +180,7 @@ Expected<bool> Search::runChunks(const Menu &menu) {
   return !made.empty();
 }
 
-// What failed seldom succeeds until much else has changed.
+// A failed edit seldom succeeds later, so retry it only after the job has shrunk by a third.
 bool Search::isWorthTrying(uint64_t key) const {
   auto failure = failures.find(key);
   return !illFormed.contains(key) &&

@@ -1,9 +1,11 @@
-// The one search behind every language.
+// The reduction loop for every language: test a pass's edits and keep those that still fail.
 //
-// It tries moves (an edit, or a chunk of edits) in a fixed order until one keeps the failure, and
-// then a few more, so that edits which succeed apart can be merged and share one run of the good
-// toolchain. Threads only run tests ahead of that order. What is accepted is decided by one thread
-// from the answers, so the result does not depend on how many threads there are.
+// Attempts (an edit, or a chunk of edits) are tested in a fixed order until one keeps the failure.
+// The next three are tested too, so that several successes can be merged and share one run of the
+// good toolchain. For example, if of the attempts 0 to 9 only 2, 4 and 8 keep the failure:
+//   test 0, 1, 2, then 3, 4, 5;  accept 2 and 4 together if that works, else 2 alone;  8 waits.
+// Threads only run tests early. One thread accepts results in order, so the outcome does not depend
+// on the number of threads.
 #pragma once
 
 #include "reproducer/reduce/oracle.h"
@@ -16,24 +18,24 @@ namespace gpurepro::reducer {
 
 class Search {
 public:
-  /// Has the last word on a candidate that the oracle holds, and keeps it where it says yes.
+  /// Makes the final check of a candidate that passed the oracle, and may save the candidate.
   using Gate = std::function<Expected<bool>(const Job &)>;
 
-  /// `start` is taken to show the failure.
+  /// `start` is assumed to show the failure.
   Search(Reduction &reduction, Oracle &oracle, Job start, Gate gate);
 
   const Job &best() const { return current; }
-  /// Goes on from another job that shows the failure.
+  /// Makes `job` the current best without testing it.
   void restart(Job job);
   Expected<bool> fails(const Job &job) { return oracle.fails(job); }
-  /// Goes on from `job` if it shows the failure.
+  /// Makes `job` the current best if the oracle and the acceptor agree.
   Expected<bool> accept(const Job &job);
-  /// These three say whether the job changed.
+  /// `run`, `runOnce`, `runToEnd` and `pick` return whether the best job changed.
   Expected<bool> run(const Pass &pass);
   Expected<bool> runOnce(const Passes &passes);
-  /// Until no pass has anything more to give.
+  /// Repeats the passes until none of them makes progress.
   Expected<bool> runToEnd(const Passes &passes);
-  /// Takes the first edits that succeed, and asks for no second menu.
+  /// Accepts the first edits that succeed, and stops there.
   Expected<bool> pick(const Menu &menu);
 
 private:
@@ -58,11 +60,11 @@ private:
   Gate gate;
   Job current;
   size_t tokens = 0;
-  /// Some edits grow the text, so nothing else rules out a cycle.
+  /// Digests of the accepted jobs. Some edits grow the text, so the search could otherwise cycle.
   llvm::StringSet<> visited;
-  /// The edits that were ill-formed in this run of a pass.
+  /// Keys of the edits that were ill-formed in the current run of a pass.
   llvm::DenseSet<uint64_t> illFormed;
-  /// The edits that failed a test, with the size of the job then.
+  /// For each edit that lost the failure, by key: the job's token count at that time.
   llvm::DenseMap<uint64_t, size_t> failures;
 };
 

@@ -10,7 +10,7 @@
 namespace gpurepro::reducer {
 namespace {
 
-/// Each `@global`, `%local`, `!node`, `#group` and `$comdat`, with its sign.
+/// Visits each `@global`, `%local`, `!node`, `#group` and `$comdat`, including the sigil.
 void visitNames(StringRef text, llvm::function_ref<void(StringRef)> visit) {
   for (size_t at = text.find_first_of("@%!#$"); at < text.size();) {
     StringRef rest = text.substr(at + 1);
@@ -34,7 +34,7 @@ StringRef firstName(StringRef text) {
 
 bool isDefinition(StringRef item) { return item.starts_with("define "); }
 
-/// The lines at the top level, with a function's whole definition as one. No comments.
+/// Splits a module into top-level lines and whole function definitions, skipping comments.
 std::vector<StringRef> itemsOf(StringRef text) {
   std::vector<StringRef> items;
   while (!(text = text.ltrim()).empty()) {
@@ -61,7 +61,7 @@ std::string declarationOf(StringRef definition) {
   return head;
 }
 
-/// Named metadata such as `!nvvm.annotations` lists nodes that each speak of one function.
+/// Drops dead nodes from named metadata, such as the per-function list `!nvvm.annotations`.
 std::string withoutNodesOf(StringRef list, const llvm::StringSet<> &deadNodes) {
   auto [name, nodes] = list.split(" = ");
   Strings kept;
@@ -76,7 +76,7 @@ bool isNamedMetadata(StringRef item) {
   return item.starts_with("!") && item.size() > 1 && !llvm::isDigit(item[1]);
 }
 
-/// With the functions in `emptied` only declared, and without what nothing else then refers to.
+/// Turns the functions in `emptied` into declarations, and drops whatever becomes unreferenced.
 std::string cut(StringRef module, const llvm::StringSet<> &emptied) {
   std::vector<StringRef> items = itemsOf(module);
   llvm::StringSet<> deadNodes;
@@ -146,7 +146,7 @@ Expected<Menu> offerDecorations(const Job &job) {
               }};
 }
 
-/// Numbered values must be consecutive, so none could be removed. This gives them names.
+/// Names the numbered values. Numbers must be consecutive, which would forbid any removal.
 std::string withNames(StringRef module) {
   static const LazyRE2 value = {R"(%(\d+)\b)"}, label = {R"((?m)^(\d+):)"};
   std::string text;
@@ -170,7 +170,7 @@ bool isRemovable(StringRef line) {
   return occurs(line, *instruction) && !line.contains("invoke ") && !line.contains("pad ");
 }
 
-/// What the users of a removed instruction get.
+/// Returns the value that replaces the uses of a removed instruction.
 using StandIn = std::string (*)(StringRef line);
 
 std::string undefined(StringRef) { return "undef"; }

@@ -1,6 +1,6 @@
-// LLVM IR, edited as text: IR that the worker's LLVM printed would not parse in older releases.
-// These passes take the long steps. llvm-reduce, which takes a test for each attribute and operand
-// that it removes, then has little left to do.
+// LLVM IR is edited as text, because IR printed by the worker's LLVM would not parse in older
+// releases. These passes make the large cuts first, since llvm-reduce needs one test for every
+// attribute and operand that it removes.
 #pragma once
 
 #include "reproducer/diagnostics/signature.h"
@@ -10,7 +10,6 @@ namespace gpurepro::reducer {
 
 /// Cuts to the function that `hint` names.
 Menu irShortcuts(const Job &job, const Signature &hint);
-/// Function bodies, then metadata and attributes, then instructions.
 Passes irPasses();
 
 } // namespace gpurepro::reducer

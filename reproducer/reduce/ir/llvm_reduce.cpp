@@ -14,14 +14,14 @@
 namespace gpurepro::reducer {
 namespace {
 
-// llvm-reduce and its test run in a sandbox that shows no compiler. The test only passes the
-// candidate's name out through one pipe, and waits for the verdict on another.
+// llvm-reduce runs in a sandbox with no compiler. Its test script only writes the candidate's file
+// name to one pipe, and reads our verdict from another.
 constexpr StringRef testScript = "#!/bin/sh\n"
                                  "echo \"$1\" > questions\n"
                                  "read verdict < verdicts\n"
                                  "exit \"$verdict\"\n";
 
-/// Open for reading and writing, so that neither end blocks or sees an end of file.
+/// Opens a new FIFO read-write, so that opening does not block and reads never see end of file.
 Expected<int> openPipe(const Path &path) {
   int descriptor =
       ::mkfifo(path.c_str(), 0600) == 0 ? ::open(path.c_str(), O_RDWR | O_CLOEXEC) : -1;
@@ -30,7 +30,7 @@ Expected<int> openPipe(const Path &path) {
   return descriptor;
 }
 
-/// Empty where none comes soon.
+/// The next candidate's file name, or "" if none arrives within a few milliseconds.
 std::string nextQuestion(int questions) {
   constexpr int patienceMilliseconds = 5;
   pollfd ready = {questions, POLLIN, 0};
@@ -40,7 +40,7 @@ std::string nextQuestion(int questions) {
   return StringRef(line.data(), std::max<ssize_t>(length, 0)).trim().str();
 }
 
-/// Without the comments, which name a temporary file and would tell equal modules apart.
+/// Removes comments: they name a temporary file, so equal modules would compare unequal.
 std::string withoutComments(std::string module) {
   static const LazyRE2 comment = {
       R"((?m)\A(?:;.*\n|source_filename.*\n|\n)+|^; .*\n| +; preds = .*| +; No predecessors!)"};
@@ -73,7 +73,7 @@ Error runLlvmReduce(Reduction &reduction, Search &search) {
   llvm::scope_exit closeVerdicts([&] { ::close(verdicts); });
 
   std::stop_source stop;
-  // Should it crash, what it found until then has been kept.
+  // A crash of llvm-reduce is ignored, since every accepted candidate is already saved.
   std::future<void> running = std::async(std::launch::async, [&] {
     llvm::consumeError(
         runProcess({.argv = {toolchain.parts.at(Role::LlvmReduce), "--test=./test", input},
@@ -93,7 +93,7 @@ Error runLlvmReduce(Reduction &reduction, Search &search) {
       continue;
     std::string module = TRY(readFile(folder / name));
     Job job = withText(start, start.source, isText ? withoutComments(module) : module);
-    // Most of its edits only swap an operand for a constant, which is not worth a compile.
+    // Skip candidates that are no smaller: most only swap an operand for a constant.
     bool gains = std::exchange(isFirst, false) || !isText || job == search.best() ||
                  countWords(job) < countWords(search.best());
     bool holds = gains && TRY(search.fails(job)) && TRY(search.accept(job));

@@ -4,8 +4,8 @@
 
 namespace gpurepro::reducer {
 
-/// Runs the bad toolchain's own llvm-reduce on the search's source, with the search as its test.
-/// Does nothing where the toolchain has none.
+/// Runs the bad toolchain's llvm-reduce on the best job's source, with `search` as the test. Does
+/// nothing if the toolchain has no llvm-reduce.
 Error runLlvmReduce(Reduction &reduction, Search &search);
 
 } // namespace gpurepro::reducer

@@ -21,7 +21,7 @@ std::optional<size_t> blockBrace(const Tokens &tokens, size_t first) {
   return tokens[index] == "{" && tokens.opens(index) ? std::optional(index) : std::nullopt;
 }
 
-/// Pragmas that speak of the declaration after them, and those that hold until they are undone.
+/// A prefix pragma applies to the next declaration; a lasting pragma applies until it is undone.
 bool isPrefixPragma(StringRef directive) {
   return directive.contains("nv_exec_check_disable") || directive.contains("hd_warning_disable");
 }
@@ -32,7 +32,7 @@ bool isLastingPragma(StringRef directive) {
 bool isMemberAccess(const Tokens &tokens, size_t name) {
   if (tokens[name - 1] == ".")
     return tokens[name - 2] != ".";
-  // An arrow may also lead to a return type.
+  // `->` may also introduce a trailing return type.
   return tokens[name - 1] == "->" && tokens.isWord(name - 2) &&
          !llvm::is_contained({"const", "noexcept", "mutable"}, tokens[name - 2]);
 }
@@ -81,7 +81,7 @@ size_t Declarations::readOpener(size_t first, std::optional<Id> &block) {
     if (!source.isWord(index) || source[index] == "namespace" || source[index + 1] == "(")
       continue;
     namespaces.insert(source[index]);
-    // Its first block is enough to make a namespace known.
+    // Naming a namespace keeps only its first block, which is enough to declare it.
     auto &known = byName[source[index]];
     if (llvm::none_of(known, [&](Id other) {
           return declarations[other].kind == Kind::Opener &&
@@ -95,8 +95,8 @@ size_t Declarations::readOpener(size_t first, std::optional<Id> &block) {
 }
 
 std::optional<Declarations::Id> Declarations::latestClass(Run run, StringRef library) const {
-  // Only the classes that are themselves parameters or arguments count: no one need name the
-  // `is_empty` of `typename enable_if<is_empty<T>::value>::type` for the declaration to matter.
+  // Count only classes that are themselves a parameter or argument. In `typename
+  // enable_if<is_empty<T>::value>::type`, the declaration matters even if `is_empty` is unused.
   std::optional<Id> latest;
   size_t start = declarations.back().run.first;
   Run head = {start, closingAngle(source, start + 1).value_or(start)};
@@ -142,12 +142,12 @@ size_t Declarations::readPlain(size_t first, size_t limit, std::optional<Id> blo
     if (isLastingPragma(source[head]) || !isLibrary)
       byNamespace[nameOfBlock(block)].push_back(id);
   } else if (source[head] == "extern" && source[head + 1] == "template") {
-    // Never needed: it only saves work.
+    // An explicit instantiation declaration only saves compile time, so it is never kept.
   } else if (statement.qualifier && source[head] != "using" &&
              !namespaces.contains(source[*statement.qualifier])) {
     byName[source[*statement.qualifier]].push_back(id);
   } else if (statement.isOperator && statement.names.empty()) {
-    // A library's operators for any type at all are seldom used, and need most of the library.
+    // Drop a library's fully generic operators: they are seldom used and pull in most of it.
     if (subject || !isLibrary)
       (subject ? operators[*subject] : byNamespace[nameOfBlock(block)]).push_back(id);
   } else if (source[head] == "using" && source[head + 1] == "namespace") {
@@ -185,7 +185,7 @@ void Declarations::visitNamed(const Tokens &text, Run run, llvm::ArrayRef<String
 }
 
 std::vector<Declarations::Id> Declarations::namedBy(const Tokens &other) const {
-  // What `using namespace` and namespace aliases open.
+  // The namespaces that using-directives and namespace aliases make visible.
   std::vector<StringRef> opened;
   for (size_t index = 0; index < other.size(); ++index)
     if (other[index] == "namespace") {
@@ -252,7 +252,7 @@ std::vector<Declarations::Id> Declarations::roots() const {
   llvm::BitVector named(size());
   for (Id id = 0; id < size(); ++id)
     visitNamed(source, runOf(id), {}, [&](Id other) {
-      // Only what comes later counts, or overloads and prototypes would hold each other up.
+      // Count only uses by later declarations, or overloads and prototypes would keep each other.
       if (other < id)
         named.set(other);
     });

@@ -1,5 +1,9 @@
-// The namespace-level declarations of preprocessed C++, and which of them need which, by name.
-// Names over-approximate what is needed, and a cut that drops too much only costs a failed test.
+// Splits preprocessed C++ into namespace-level declarations, and links them by the names they use.
+//
+//   struct A {};  struct B { A a; };  int unused();  __global__ void k(B b) {}
+//
+// Cutting to `k` follows the names `B` and then `A`, and drops `unused`. No overload is resolved,
+// so a cut may keep too much. A cut that drops too much only costs one failed test.
 #pragma once
 
 #include "reproducer/reduce/text/statements.h"
@@ -15,26 +19,26 @@ public:
   using Id = uint32_t;
   enum class Lookup {
     Anywhere,
-    /// A name is looked for only in the outermost namespaces that could hold it. That keeps a
-    /// variable called `count` from bringing in `thrust::count`, and with it all of Thrust.
+    /// Looks a name up only in the top-level namespaces that the use can see. A variable called
+    /// `count` then does not pull in `thrust::count`, and with it all of Thrust.
     ByLibrary,
   };
 
-  /// Keeps a view of `text`.
+  /// `text` must outlive this object.
   Declarations(StringRef text, Lookup lookup);
 
   const Tokens &tokens() const { return source; }
   size_t size() const { return declarations.size(); }
   Run runOf(Id id) const { return declarations[id].run; }
   std::optional<Id> at(size_t offset) const;
-  /// Those that nothing else names, and kernels, which need no caller.
+  /// The declarations that no later declaration names, and all kernels.
   std::vector<Id> roots() const;
   bool isKernel(Id id) const;
   bool isNamespace(Id id) const { return declarations[id].kind != Kind::Plain; }
-  /// Those that another text names.
+  /// The declarations whose names appear in `other`.
   std::vector<Id> namedBy(const Tokens &other) const;
 
-  /// `wanted`, and all that they need, in order, less those that are `elsewhere`.
+  /// The text of `wanted` and its dependencies in source order, less those that are `elsewhere`.
   std::string cut(std::vector<Id> wanted, llvm::function_ref<bool(Id)> elsewhere = {}) const;
 
 private:
@@ -42,13 +46,13 @@ private:
   struct Declaration {
     Run run;
     Kind kind = Kind::Plain;
-    /// The outermost namespace around it.
+    /// The outermost enclosing namespace.
     StringRef library;
-    /// The opener of the block around it, and for an opener, its closer.
+    /// The opener of the enclosing block. `closer` is set for openers only.
     std::optional<Id> parent;
     Id closer = 0;
     bool introducesClass = false;
-    /// A further overload or specialization matters only where this class does: `hash<string>`.
+    /// A later overload or specialization is kept only if this class is: `hash<string>`.
     std::optional<Id> subject;
   };
   using Visitor = llvm::function_ref<void(Id)>;
@@ -65,9 +69,9 @@ private:
   Lookup lookup;
   std::vector<Declaration> declarations;
   llvm::DenseMap<StringRef, llvm::SmallVector<Id, 1>> byName;
-  /// What comes with any use of a namespace, such as its using-directives; "" is the global one.
+  /// Declarations kept whenever their namespace is, such as using-directives; "" is global.
   llvm::DenseMap<StringRef, llvm::SmallVector<Id, 1>> byNamespace;
-  /// By the class that they take.
+  /// Free operators, by the class that they take.
   llvm::DenseMap<Id, llvm::SmallVector<Id, 1>> operators;
   llvm::DenseSet<StringRef> namespaces;
 };

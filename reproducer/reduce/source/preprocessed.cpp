@@ -15,7 +15,7 @@ constexpr StringRef keywords = "__global__ __device__ __host__ __shared__ __cons
                                "__grid_constant__ __cluster_dims__ __maxnreg__";
 constexpr StringRef shield = "gpurepro_shielded";
 
-/// What a compiler looks up by itself when it meets a piece of syntax.
+/// Library names that the compiler looks up implicitly when the source uses `syntax`.
 struct ImplicitUse {
   StringRef syntax;
   StringRef names;
@@ -161,13 +161,13 @@ std::vector<Declarations::Id> Preprocessed::namedBy(StringRef text) const {
 }
 
 std::string Preprocessed::preludeFor(StringRef text) const {
-  // A large cut saves little, and is likely to lack a specialization that names do not lead to.
+  // A large cut saves little time, and may miss a specialization that no name leads to.
   std::string cut = library->cut(namedBy(text));
   bool isMostOfIt = isHeavy(cut) && 3 * cut.size() > libraryText.size();
   return isMostOfIt ? wholePrelude() : cut + keywordMacros;
 }
 
-// The header that holds the declaration where the project includes that, since it is the lightest.
+// Prefer a direct include of the declaration's own header, since that pulls in the least.
 std::optional<size_t> Preprocessed::includeOf(Declarations::Id id) const {
   size_t offset = library->tokens().at(library->runOf(id).first).begin;
   const Region &region = *std::prev(std::ranges::upper_bound(regions, offset, {}, &Region::offset));

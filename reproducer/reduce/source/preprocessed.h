@@ -1,6 +1,10 @@
-// A source file after its own compiler's preprocessor, parted into what the project wrote and what
-// the toolkit and the system supplied. Only the first is reduced. The second is cut, for each
-// candidate, to the declarations in use, which is what makes a test take milliseconds.
+// A preprocessed source, split by its line markers into project text and library text.
+//
+//   # 1 "/toolkit/lib.h"   struct vec {}; int other();    library: the file is not in the job
+//   # 2 "a.cu"             __global__ void k(vec v) {}    project
+//
+// Only the project text is reduced. Each candidate is compiled after a prelude of just the library
+// declarations that it uses, here `struct vec {};`, so a test takes milliseconds.
 #pragma once
 
 #include "reproducer/reduce/source/declarations.h"
@@ -10,7 +14,7 @@
 
 namespace gpurepro::reducer {
 
-/// `job` with `__global__` and its kin renamed, so that they come through the preprocessor whole.
+/// Renames `__global__` and similar macros in `job`, so that the preprocessor does not expand them.
 Job shieldKeywords(Job job);
 
 class Preprocessed {
@@ -24,21 +28,21 @@ public:
   /// Where a line of one of the job's files begins in `project()`.
   std::optional<size_t> offsetOf(StringRef file, unsigned line) const;
 
-  /// What must come before `text` for it to compile with no includes and no implicit headers.
+  /// The library declarations and macros that `text` needs to compile without any header.
   std::string preludeFor(StringRef text) const;
-  /// A prelude for any text.
+  /// The whole library, which serves as a prelude for any text.
   std::string wholePrelude() const { return libraryText + keywordMacros; }
-  /// Tells one whole prelude from another.
+  /// A hash of the library text, for caching a precompiled prelude.
   std::string key() const { return std::to_string(libraryHash); }
   /// Whether a prelude takes longer to compile than a compiler takes to start.
   static bool isHeavy(StringRef prelude) { return prelude.size() > 150'000; }
   /// The project's `#include` lines for library headers.
   const Strings &includes() const { return includeLines; }
-  /// Those of them that declare what `text` names.
+  /// The includes that declare the names in `text`.
   Strings includesFor(StringRef text) const;
-  /// Those that `text` needs for the mere syntax of a kernel.
+  /// The includes that `text` needs just to define a kernel, such as HIP's runtime header.
   Strings runtimeIncludesFor(StringRef text) const;
-  /// The declarations that `text` needs from its other includes, as a project would write them.
+  /// The declarations that `text` needs from the other includes, with CUDA's keywords restored.
   std::string inlinedFor(StringRef text) const;
 
 private:
@@ -47,7 +51,7 @@ private:
   struct Region {
     size_t offset = 0;
     std::string file;
-    /// The project's include that led to it; none for an implicit header.
+    /// The project's `#include` that brought the file in; none for an implicit header.
     std::optional<size_t> include;
   };
 

@@ -12,7 +12,6 @@ namespace {
 
 using Id = Declarations::Id;
 
-/// A text with its declarations, for menus to share.
 struct Outline {
   explicit Outline(std::string source)
       : text(std::move(source)), declarations(text, Declarations::Lookup::Anywhere) {}
@@ -37,7 +36,7 @@ std::optional<size_t> offsetOfFunction(StringRef text, StringRef name) {
   return std::nullopt;
 }
 
-/// `using a::b;` for each qualified name on `line` that ends in a word which `message` has.
+/// Returns `using a::b;` for each qualified name on `line` whose last part appears in `message`.
 Strings quotedNames(StringRef line, StringRef message) {
   Tokens tokens(line);
   Strings texts;
@@ -70,13 +69,13 @@ SourcePasses::Weight SourcePasses::weightOf(StringRef text) const {
   return Preprocessed::isHeavy(library.preludeFor(text)) ? Weight::Heavy : Weight::Light;
 }
 
-// Where Clang itself crashes, the edits that need no parse go on, unchecked.
+// If Clang crashes, the result is empty, and the token-level edits continue without its check.
 Expected<Parsed> SourcePasses::parse(const std::string &text, Wanted wanted) const {
   ParseRequest request = {library.preludeFor(text), "", text, isHip, wanted, hintIn(text)};
   auto ask = [&]() -> Expected<Parsed> {
     return TRY(answerIfAny(workers.call(clangWorker(), request))).value_or(Parsed());
   };
-  // Probes usually do away with the library after one parse, so it is not precompiled for them.
+  // A probe usually removes the need for the library, so precompiling it would not pay off.
   if (!Preprocessed::isHeavy(request.prelude) || wanted == Wanted::Probes ||
       wanted == Wanted::DeepProbes)
     return ask();
@@ -132,7 +131,7 @@ Expected<Menu> SourcePasses::shortcuts(const Job &job, Weight weight) const {
   return alternativeSources(job, std::move(texts));
 }
 
-/// The text with all its probes appended, to be cut down to a few of them.
+/// The text with all its probe kernels appended.
 class SourcePasses::Probes {
 public:
   Probes(const SourcePasses &passes, const Job &job, Parsed parsed)
@@ -180,7 +179,7 @@ Expected<Menu> SourcePasses::probes(const Job &job, Wanted wanted) const {
       all.size() - std::ranges::stable_partition(all, [&](const Probe &probe) {
                      return hint && probe.begin <= *hint + hintLine.size() && *hint < probe.end;
                    }).size();
-  // Each that the diagnostic points at, then the rest in groups.
+  // Try the probes at the diagnostic's line one by one, then the rest in about eight groups.
   constexpr size_t groups = 8;
   std::vector<Probes::Group> tried;
   std::vector<uint64_t> keys;

@@ -10,18 +10,18 @@ namespace gpurepro::reducer {
 
 class SourcePasses {
 public:
-  /// `library` is what Clang reads the text against. `hint` points into `origin`.
+  /// Clang parses candidates against `library`. The location in `hint` refers to `origin`.
   SourcePasses(Workers &workers, const Preprocessed &library, bool isHip, const Signature &hint,
                const Preprocessed &origin);
 
-  /// The cuts to try on the whole program, the cheapest first. One that succeeds is enough.
+  /// Big first cuts of the whole program, cheapest first. The caller stops at the first success.
   std::vector<std::function<Expected<Menu>(const Job &)>> openings() const;
-  /// From the largest edits to the smallest.
+  /// The passes, from the largest edits to the smallest.
   Passes all() const;
   Expected<std::string> formatted(const std::string &text) const;
 
 private:
-  /// Whether a text needs so much of a library that its test takes seconds.
+  /// A text is heavy if it needs so much of a library that one test takes seconds.
   enum class Weight { Light, Heavy };
   class Probes;
 
@@ -30,8 +30,8 @@ private:
   /// Whether Clang finds no error in `text` that `known` lacks.
   Expected<bool> isWellFormed(const std::string &text, const Strings &known) const;
   Menu wellFormed(Menu menu, Strings known) const;
-  /// Cuts that need no parse: to a name that the diagnostic quotes, to the declaration that it
-  /// points at, or to the kernels.
+  /// Cuts that need no parse: keep only a name that the diagnostic quotes, the declaration that the
+  /// diagnostic points at, or the kernels.
   Expected<Menu> shortcuts(const Job &job, Weight weight) const;
   Expected<Menu> probes(const Job &job, Wanted wanted) const;
   Expected<Menu> roots(const Job &job) const;
@@ -43,7 +43,7 @@ private:
   const Preprocessed &library;
   bool isHip;
   std::string message;
-  /// The text of the line that the diagnostic points at, which finds it again after a cut.
+  /// The source line of the diagnostic. It is kept as text because cuts change line numbers.
   std::string hintLine;
 };
 

@@ -1,4 +1,7 @@
-// Pieces of a text that refer to each other by name: declarations, instructions, metadata.
+// A def-use graph over spans of text, such as PTX functions or LLVM IR's globals and metadata.
+//
+// Take a module in which `main` calls `f`, and `g` is unused. Asked to remove `f` and `g`, `reach`
+// puts `f` back and only `g` goes. Asked to remove `main` and `f`, it lets both go.
 #pragma once
 
 #include "reproducer/reduce/pass.h"
@@ -16,7 +19,7 @@ public:
     size_t end = 0;
   };
 
-  /// Starts an entity. `define` and `use` speak of the last one started.
+  /// Starts an entity. `define` and `use` apply to the entity added last.
   void add(size_t begin, size_t end);
   void define(StringRef name);
   void use(StringRef name);
@@ -24,24 +27,23 @@ public:
   size_t size() const { return spans.size(); }
   const Span &operator[](size_t entity) const { return spans[entity]; }
   llvm::ArrayRef<uint32_t> definersOf(StringRef name) const;
-  /// `kept`, and all that those refer to, directly or not.
+  /// Returns `kept` and every entity that it refers to, directly or indirectly.
   llvm::BitVector reach(llvm::BitVector kept) const;
-  /// `text` without the entities that are not in `kept`, nor the lines that this leaves blank.
+  /// Removes the entities that are not in `kept` from `text`, and any lines left blank.
   std::string keepOnly(StringRef text, const llvm::BitVector &kept) const;
 
 private:
   uint32_t numberOf(StringRef name);
 
   std::vector<Span> spans;
-  /// The names that each entity uses, one entity after another, and where each one's begin.
+  /// The names used by all entities, in order. `firstUses` holds each entity's start in `uses`.
   std::vector<uint32_t> uses;
   std::vector<size_t> firstUses;
   llvm::StringMap<uint32_t> names;
   std::vector<llvm::SmallVector<uint32_t, 2>> definers;
 };
 
-/// Offers to remove each entity. One that the others still refer to stays, so a removal takes
-/// with it what was only there for its sake, and leaves no name undefined.
+/// One removal for each entity. An entity that is still referred to stays, so no name dangles.
 Menu removalsOf(const Job &job, Entities entities);
 
 } // namespace gpurepro::reducer

@@ -8,7 +8,7 @@
 
 namespace gpurepro::reducer {
 
-/// The tokens from `first` up to `end`, which is not among them.
+/// The half-open range of token indices [first, end).
 struct Run {
   size_t first = 0;
   size_t end = 0;
@@ -18,10 +18,9 @@ struct Run {
 
 Patch replacing(const Tokens &tokens, Run run, std::string text = "");
 
-/// The `>` that closes the `<` at `open`, where that looks like a list of template arguments.
+/// The `>` that closes the `<` at `open`, if the pair looks like a template argument list.
 std::optional<size_t> closingAngle(const Tokens &tokens, size_t open);
 
-/// The items between the brackets at `open` and `close`.
 std::vector<Run> itemsBetween(const Tokens &tokens, size_t open, size_t close);
 
 /// Removes an item and one of the commas beside it.

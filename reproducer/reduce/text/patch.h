@@ -21,10 +21,10 @@ struct Patch {
   }
 };
 
-/// Patches that only make sense together.
+/// Patches that must be applied together.
 using Edit = std::vector<Patch>;
 
-/// Of patches that overlap, the one that begins first wins, and then the longer one.
+/// Applies the patches. If two overlap, the earlier wins; at the same start, the longer wins.
 std::string patched(llvm::StringRef text, Edit patches);
 
 } // namespace gpurepro::reducer

@@ -11,7 +11,7 @@ bool isAny(StringRef token, std::initializer_list<StringRef> list) {
   return llvm::is_contained(list, token);
 }
 
-/// Words whose round brackets declare nothing.
+/// True for a word whose parentheses are not a parameter list.
 bool annotates(StringRef word) {
   return isAny(word, {"__attribute__",
                       "__attribute",
@@ -49,7 +49,7 @@ public:
   }
 
 private:
-  /// False at the end.
+  /// Consumes one token or bracketed group. Returns false at the end of the statement.
   bool advance() {
     StringRef token = tokens[index];
     if (tokens.isWord(index))
@@ -105,7 +105,7 @@ private:
   }
 
   void readParentheses() {
-    // `void (*name)(int)` and `T (max)()`.
+    // Parentheses may wrap the name itself: `void (*name)(int)`, `T (max)()`.
     size_t close = tokens.next(index) - 1;
     bool wrapsName = tokens.isWord(close - 1) && isAny(tokens[close + 1], {"(", "["}) &&
                      (close == index + 2 || isAny(tokens[close - 2], {"*", "&"}));
@@ -159,7 +159,7 @@ private:
   std::optional<size_t> lastWord;
   std::optional<size_t> beforeLast;
   Run lastArguments;
-  /// The declarator being read has its name.
+  /// Whether the current declarator's name has been seen.
   bool named = false;
   bool hasInitializer = false;
   bool hasColon = false;

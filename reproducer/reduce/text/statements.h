@@ -1,5 +1,5 @@
-// Where C++'s declarations and statements end, and what they declare, judged from tokens alone.
-// That is a hundred times quicker than parsing, and needs no compiler to accept the text.
+// Finds where C++ declarations and statements end, and what they declare, from tokens alone. This
+// is a hundred times faster than parsing, and works on text that does not compile.
 #pragma once
 
 #include "reproducer/reduce/text/lists.h"
@@ -10,17 +10,17 @@ namespace gpurepro::reducer {
 
 struct Statement {
   Run run;
-  /// The names that it declares. For a member defined outside its class, the member's.
+  /// The tokens of the declared names. For `A::b`, that is `b`.
   llvm::SmallVector<size_t, 1> names;
   /// The `A` of a declared `A::b`.
   std::optional<size_t> qualifier;
-  /// A function's parameters or a specialization's arguments: what it is chosen by.
+  /// A function's parameters or a specialization's template arguments.
   Run subjects;
   bool isType = false;
   bool isOperator = false;
 };
 
-/// The one that begins at `first`. It ends by `limit`, and holds at least one token.
+/// Reads the statement at `first`. The result has at least one token and ends by `limit`.
 Statement readStatement(const Tokens &tokens, size_t first, size_t limit);
 
 /// Removes each statement and declaration, at every depth, and halves and quarters of each block.

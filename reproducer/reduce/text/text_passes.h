@@ -1,4 +1,4 @@
-// Passes that know nothing of a language but its lines and brackets.
+// Passes that rely only on lines and brackets, and so work for any language.
 #pragma once
 
 #include "reproducer/reduce/pass.h"
@@ -7,17 +7,16 @@
 
 namespace gpurepro::reducer {
 
-/// Removes each item of each comma-separated list.
 std::vector<Edit> listItemRemovals(const Tokens &tokens);
 /// Empties, unwraps and removes bracketed groups.
 std::vector<Edit> bracketEdits(const Tokens &tokens);
-/// Removes each run of up to `longest` tokens, where a bracketed group counts as one, but
-/// for those that would leave an empty statement.
+/// Removes each run of up to `longest` tokens, counting a bracketed group as one token. Skips
+/// removals that would leave an empty statement.
 std::vector<Edit> tokenRemovals(const Tokens &tokens, size_t longest);
 
-/// The source with nothing in it, and with only one line of `file`.
+/// Two candidates: an empty source, and a source with only line `line` of `file`.
 Menu hintedLine(const Job &job, const std::string &file, unsigned line);
-/// For a file that nothing better can read.
+/// The fallback for a file that no language-specific pass can read.
 Passes textPasses(const std::string &file);
 
 } // namespace gpurepro::reducer

@@ -44,7 +44,7 @@ size_t numberLength(StringRef rest) {
   return length;
 }
 
-/// As far as a newline that no backslash or comment hides.
+/// A directive ends at the first newline that is not escaped or inside a comment.
 size_t directiveLength(StringRef rest) {
   size_t length = 0;
   while (length < rest.size() && rest[length] != '\n') {

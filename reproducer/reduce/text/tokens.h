@@ -24,7 +24,7 @@ struct Token {
   TokenKind kind = TokenKind::Mark;
 };
 
-/// Leaves out comments. It keeps a view of the text.
+/// The tokens of a text, without its comments. The text must outlive this object.
 class Tokens {
 public:
   explicit Tokens(StringRef text);
@@ -32,7 +32,7 @@ public:
   size_t size() const { return tokens.size(); }
   StringRef text() const { return source; }
   const Token &at(size_t index) const { return tokens[index]; }
-  /// Empty outside the text, so looking around needs no check.
+  /// Returns "" for an index out of range, so callers can look ahead and behind without checks.
   StringRef operator[](size_t index) const {
     return index < size() ? source.slice(tokens[index].begin, tokens[index].end) : "";
   }
@@ -44,7 +44,7 @@ public:
   }
   /// The index after this token, or after the group that it opens.
   size_t next(size_t index) const { return opens(index) ? at(index).partner + 1 : index + 1; }
-  /// The text of the tokens from `first` up to `last`, which is not among them.
+  /// The source text of the tokens in [first, last).
   StringRef slice(size_t first, size_t last) const {
     return first < last ? source.slice(at(first).begin, at(last - 1).end) : "";
   }
@@ -58,7 +58,7 @@ private:
   std::vector<Token> tokens;
 };
 
-/// Where line `number`, counted from 1, begins; past the end where there is no such line.
+/// The offset of line `number`, counted from 1, or the text's size if there is no such line.
 size_t offsetOfLine(StringRef text, unsigned number);
 
 } // namespace gpurepro::reducer

@@ -1,4 +1,4 @@
-// Edits that remove or simplify declarations, together with what would dangle without them.
+// Edits that remove or simplify declarations, and fix up their uses.
 #include "reproducer/reduce/worker/program.h"
 
 namespace gpurepro::reducer {
@@ -15,7 +15,7 @@ bool isUnused(const Program &program, const NamedDecl *declaration) {
   return program.mentionsOf(name).size() == 1;
 }
 
-/// All the unused declarations of one kind at once.
+/// Adds one edit that removes every unused declaration of the given kinds.
 template <class... Kinds>
 void addUnusedRemoval(const Program &program, std::vector<Edit> &edits) {
   Edit edit;
@@ -31,8 +31,8 @@ void addUnusedRemoval(const Program &program, std::vector<Edit> &edits) {
   edits.push_back(std::move(edit));
 }
 
-/// The `(` or `{` of each declaration and call of `function`, going by its name, since a call in
-/// a template is bound to no declaration yet.
+/// The `(` of each declaration and call of `function`. Calls are matched by name, because a call in
+/// a template is not yet bound to a declaration.
 std::vector<size_t> argumentLists(const Program &program, const FunctionDecl *function) {
   const Tokens &tokens = program.tokens;
   bool constructs = isa<CXXConstructorDecl>(function);
@@ -93,7 +93,7 @@ void addParameterRemovals(const Program &program, const FunctionDecl *function,
     edits.push_back(parameterRemoval(program, function, index));
 }
 
-/// Uses one parameter or variable in place of another of the same type, which is then unused.
+/// Replaces a parameter with an earlier parameter of the same type.
 void addParameterMerges(const Program &program, const FunctionDecl *function,
                         std::vector<Edit> &edits) {
   for (auto [index, parameter] : llvm::enumerate(function->parameters())) {
@@ -111,7 +111,7 @@ void addParameterMerges(const Program &program, const FunctionDecl *function,
   }
 }
 
-/// With a constructor's initializers.
+/// A function's body, including a constructor's member initializers.
 std::optional<Run> bodyOf(const Program &program, const FunctionDecl *function) {
   std::optional<Run> body = program.runOf(function->getBody());
   auto *constructor = dyn_cast<CXXConstructorDecl>(function);
@@ -125,7 +125,7 @@ std::optional<Run> bodyOf(const Program &program, const FunctionDecl *function) 
   return body;
 }
 
-/// Most of a template library is never instantiated, and names cannot tell which part.
+/// Removes all uninstantiated or unused function bodies, which a cut by names cannot find.
 void addIdleBodyRemoval(const Program &program, std::vector<Edit> &edits) {
   llvm::DenseSet<const Stmt *> needed;
   for (const FunctionDecl *function : program.compiledFunctions)
@@ -170,7 +170,7 @@ void addBodyEdits(const Program &program, const FunctionDecl *function, std::vec
   edits.push_back(std::move(returnsNothing));
 }
 
-/// A local variable becomes a parameter: its value stays unknown, and needs no code.
+/// Turns a local variable into a parameter, which needs no initializer and cannot be folded.
 void addPromotion(const Program &program, const VarDecl *variable, std::vector<Edit> &edits) {
   auto *function = dyn_cast<FunctionDecl>(variable->getDeclContext());
   std::optional<Run> run = program.wholeDeclaration(variable);
@@ -203,8 +203,7 @@ void addInitializerRemoval(const Program &program, const NamedDecl *declaration,
     edits.push_back({replacing(program.tokens, {first, value->end})});
 }
 
-/// `int` for a type that takes more to write or needs a declaration, and for a library's name of
-/// a built-in type, that type.
+/// Replaces a type with `int`, and an alias of a built-in type with the built-in type.
 void addTypeEdits(const Program &program, TypeLoc type, std::vector<Edit> &edits) {
   std::optional<Run> run = program.runOf(type.getSourceRange());
   if (!run ||
@@ -217,7 +216,7 @@ void addTypeEdits(const Program &program, TypeLoc type, std::vector<Edit> &edits
     edits.push_back({replacing(program.tokens, *run, program.spell(type.getType()))});
 }
 
-/// A parameter that is only cast takes the type that it is cast to.
+/// Gives a parameter the type that it is cast to, and removes the cast.
 void addCastAbsorption(const Program &program, const ExplicitCastExpr *cast,
                        std::vector<Edit> &edits) {
   auto *use = dyn_cast<DeclRefExpr>(cast->getSubExprAsWritten()->IgnoreParens());
@@ -229,7 +228,7 @@ void addCastAbsorption(const Program &program, const ExplicitCastExpr *cast,
          replacing(program.tokens, *program.runOf(cast), plainName(parameter).str())});
 }
 
-/// A parameter of which only one field is used becomes that field.
+/// Replaces a struct parameter with the only field that the function uses.
 void addFieldAbsorptions(const Program &program, std::vector<Edit> &edits) {
   llvm::MapVector<std::pair<const ParmVarDecl *, const ValueDecl *>, Edit> accesses;
   for (const Program::Placed &placed : program.statements) {

@@ -10,7 +10,7 @@ std::string operandText(const Program &program, Run run) {
   return run.end - run.first > 1 ? "(" + program.textOf(run) + ")" : program.textOf(run);
 }
 
-/// The mention with the qualifiers before it.
+/// Extends the name at `name` leftwards over its qualifiers.
 Run qualifiedName(const Tokens &tokens, size_t name) {
   size_t first = name;
   while (tokens[first - 1] == "::" && tokens.isWord(first - 2))
@@ -80,7 +80,7 @@ std::optional<Edit> bindings(const Program &program, const CallExpr *call,
   return patches;
 }
 
-/// The callee goes too, so this is for its only call.
+/// Inlines a function's only call, and removes the function.
 void inlineCall(const Program &program, const CallExpr *call, const FunctionDecl *callee,
                 std::vector<Edit> &edits) {
   const Tokens &tokens = program.tokens;
@@ -134,7 +134,7 @@ llvm::ArrayRef<TemplateArgument> firstArguments(const TemplateDecl *declaration)
   return {};
 }
 
-/// Puts `argument` in place of a template's parameter, which goes, with its arguments.
+/// Substitutes `argument` for a template parameter, and drops that position from every list.
 Edit templateParameterRemoval(const Program &program, const TemplateDecl *declaration, Run whole,
                               unsigned position, const std::string &argument) {
   const Tokens &tokens = program.tokens;
@@ -199,7 +199,7 @@ void inlineNamespace(const Program &program, const NamespaceDecl *space, std::ve
   edits.push_back(std::move(edit));
 }
 
-/// The `b` of `namespace a::b {`, which has no block of its own.
+/// Removes the `b` of `namespace a::b {`, which has no braces of its own.
 void inlineNestedNamespace(const Program &program, const NamespaceDecl *space,
                            std::vector<Edit> &edits) {
   Edit edit;

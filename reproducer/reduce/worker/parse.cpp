@@ -33,13 +33,12 @@ private:
 
 class Reader : public SemaConsumer {
 public:
-  /// The project's text begins at `start` in the main file.
   Reader(const ParseRequest &request, size_t start, Parsed &parsed)
       : request(request), start(start), parsed(parsed) {}
 
   void InitializeSema(Sema &given) override { sema = &given; }
 
-  /// The bodies of a library's functions are most of its cost, and no edit depends on them.
+  /// Skips the library's function bodies: they take most of the time, and no edit needs them.
   bool shouldSkipFunctionBody(Decl *function) override {
     return request.wanted != Wanted::DeepProbes && !isOurs(function);
   }
@@ -79,7 +78,7 @@ private:
     return file == sources.getMainFileID() && offset >= start;
   }
 
-  /// A functor's members are called from the library's bodies, which were skipped.
+  /// Instantiates device members, since the library bodies that call a functor were skipped.
   void instantiateDeviceMembers(const Program &program) {
     sema->getDiagnostics().setSuppressAllDiagnostics(true);
     for (const CXXRecordDecl *record : program.compiledClasses)
@@ -88,7 +87,7 @@ private:
           sema->InstantiateFunctionDefinition(method->getLocation(), method, /*Recursive=*/true);
   }
 
-  /// Device code has no linker to supply a function, so the stages after ours would refuse it.
+  /// Reports undefined device functions, which Clang accepts but ptxas or the linker rejects.
   void findUndefined(const Decl *declaration) {
     if (auto *function = dyn_cast<FunctionDecl>(declaration)) {
       if (function->hasAttr<CUDADeviceAttr>() && function->isUsed() && !function->isDefined() &&
@@ -119,7 +118,7 @@ private:
   std::unique_ptr<Reader> reader;
 };
 
-/// The host's view, in which device code is parsed too, and nvcc's built-in variables are legal.
+/// Parses as the host side does: it sees device code too, and allows nvcc's built-in variables.
 std::shared_ptr<CompilerInvocation> invocationFor(bool isHip) {
   std::vector<const char *> args = {"-fsyntax-only",
                                     "-std=gnu++20",
@@ -153,14 +152,13 @@ std::shared_ptr<CompilerInvocation> invocationFor(bool isHip) {
 
 using FileSystem = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
 
-/// Holds the main file and nothing else.
 FileSystem fileSystemOf(StringRef text) {
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   files->addFile("/source", 0, llvm::MemoryBuffer::getMemBuffer(text));
   return files;
 }
 
-/// The last prelude that came with a key. Null where the request names another and lacks it.
+/// Caches one precompiled prelude. Returns null if the key is new and the request has no prelude.
 Expected<const PrecompiledPreamble *> precompiled(const ParseRequest &request) {
   static std::string key;
   static std::optional<PrecompiledPreamble> preamble;
@@ -192,7 +190,7 @@ Expected<Parsed> answerParse(const ParseRequest &request) {
     const PrecompiledPreamble *preamble = TRY(precompiled(request));
     if (!preamble)
       return Parsed{.lacksPrelude = true};
-    // The compiler comes to own the buffer.
+    // The compiler takes ownership of the buffer.
     preamble->OverridePreamble(*invocation, files,
                                llvm::MemoryBuffer::getMemBuffer(text).release());
   }

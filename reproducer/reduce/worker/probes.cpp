@@ -1,5 +1,5 @@
-// A failure is usually in one function or type, which the program reaches through layers of host
-// code and library templates. A probe reaches it directly, so those layers go in a single step.
+// A failure is usually in one function or type, reached through layers of host code and templates.
+// A probe is a new kernel that uses it directly, so that one step can remove all those layers.
 #include "reproducer/reduce/worker/program.h"
 
 #include "clang/AST/ASTContext.h"
@@ -19,7 +19,7 @@ std::string argumentsText(const Program &program, const FunctionDecl *function) 
   return arguments ? "<" + program.spell(TemplateArgument(arguments->asArray())) + ">" : "";
 }
 
-/// Copies a statement into a function of its own, with what it uses as parameters.
+/// Copies a statement into a new function, whose parameters are the variables that it uses.
 class Outliner {
 public:
   Outliner(const Program &program, const FunctionDecl *function, const Stmt *statement)
@@ -84,7 +84,7 @@ private:
                program.spell(argument));
   }
 
-  /// The aliases and template parameters of the functions and classes around the statement.
+  /// Defines the aliases and template parameters of `scope` that the statement uses.
   void bindScope(const DeclContext *scope) {
     for (const Decl *declaration : scope->decls())
       if (auto *alias = dyn_cast<TypedefNameDecl>(declaration); alias && mentions(alias))
@@ -128,7 +128,7 @@ class Prober {
 public:
   explicit Prober(const Program &program) : program(program) {}
 
-  /// The kernel's address is enough to have a template kernel compiled.
+  /// Instantiates a kernel template by taking its address.
   void instantiate(const FunctionDecl *kernel) {
     add(kernel, kernel->getSourceRange(),
         "auto " + nameFor(kernel, "_instance") + " = " + plainName(kernel).str() +
@@ -141,7 +141,7 @@ public:
           Outliner(program, function, statement).text(nameFor(function, "_kernel")));
   }
 
-  /// For a member whose body needs the rest of its class.
+  /// Calls a member function, for a body that cannot be copied out of its class.
   void call(const CXXMethodDecl *method) {
     Strings parameters = {reference(method->getParent(), "self")};
     Strings arguments;
@@ -174,7 +174,7 @@ private:
     return program.spell(program.context.getCanonicalTagType(record), "&" + name);
   }
 
-  /// Probes are tested in groups, so each has a name of its own.
+  /// Returns a unique name, since several probes are compiled together.
   std::string nameFor(const Decl *subject, StringRef suffix) {
     StringRef name;
     for (; name.empty() && !isa<TranslationUnitDecl>(subject);
@@ -187,7 +187,7 @@ private:
     return program.freshName(twins ? wanted + std::to_string(twins + 1) : wanted);
   }
 
-  /// It goes at the end, where all is declared, in the namespaces that hold its subject.
+  /// Adds a probe for the end of the file, wrapped in the namespaces that enclose `subject`.
   void add(const Decl *subject, SourceRange range, std::string text) {
     std::optional<Run> run = program.runOf(range);
     if (!run || StringRef(text).contains("(lambda at"))

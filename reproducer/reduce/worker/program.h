@@ -17,24 +17,24 @@ public:
   Program(clang::ASTContext &context, StringRef text, size_t start,
           llvm::ArrayRef<clang::Decl *> topLevel);
 
-  /// None for what is not written in the project's text.
+  /// Returns none for a range outside the project's text.
   std::optional<Run> runOf(clang::SourceRange range) const;
   std::optional<Run> runOf(const clang::Stmt *statement) const;
-  /// With the semicolon that ends it.
+  /// A statement's tokens, including the closing semicolon.
   std::optional<Run> wholeStatement(const clang::Stmt *statement) const;
-  /// With its attributes, template head and semicolon.
+  /// A declaration's tokens, including its attributes, template head and semicolon.
   std::optional<Run> wholeDeclaration(const clang::Decl *declaration) const;
   std::string textOf(Run run) const { return tokens.slice(run.first, run.end).str(); }
-  /// The text of `run`, with those of `patches` that lie inside it.
+  /// The text of `run` after applying the patches that lie inside it.
   std::string textOf(Run run, Edit patches) const;
   /// The indices of the tokens that spell `name`.
   llvm::ArrayRef<size_t> mentionsOf(StringRef name) const;
   llvm::ArrayRef<const clang::DeclRefExpr *> usesOf(const clang::Decl *declaration) const;
 
-  /// A declaration of `name` that holds anywhere; with no name, just the type.
+  /// Prints a declaration of `name` with a fully qualified type, or only the type if no name.
   std::string spell(clang::QualType type, StringRef name = "") const;
   std::string spell(const clang::TemplateArgument &argument) const;
-  /// `wanted`, or a name like it that the text does not have.
+  /// Appends underscores to `wanted` until the text does not use the name.
   std::string freshName(std::string wanted) const;
 
   struct Placed {
@@ -44,11 +44,11 @@ public:
 
   clang::ASTContext &context;
   const Tokens tokens;
-  /// As written: templates, and not their instances.
+  /// The program as written, with templates but not their instantiations.
   std::vector<const clang::NamedDecl *> declarations;
   std::vector<Placed> statements;
   std::vector<clang::TypeLoc> types;
-  /// As compiled: the instances of templates, and not the templates.
+  /// The program as compiled, with instantiations but not their templates.
   std::vector<const clang::FunctionDecl *> compiledFunctions;
   std::vector<const clang::CXXRecordDecl *> compiledClasses;
 
@@ -60,10 +60,10 @@ private:
   llvm::DenseMap<const clang::Decl *, std::vector<const clang::DeclRefExpr *>> uses;
 };
 
-/// Empty for an operator, a constructor or the like.
+/// The declaration's identifier, or "" for an operator or constructor.
 StringRef plainName(const clang::NamedDecl *declaration);
 bool isKernel(const clang::Decl *declaration);
-/// Visits `root` and what is in it, but not what is in a node for which `visit` returns false.
+/// Visits `root` and its descendants, skipping a node's children if `visit` returns false.
 void walk(const clang::Stmt *root, llvm::function_ref<bool(const clang::Stmt *)> visit);
 /// The function's own `return` statements, not those of its lambdas.
 std::vector<const clang::ReturnStmt *> returnsIn(const clang::Stmt *body);

@@ -11,7 +11,7 @@ bool isInside(Run inner, Run outer) {
          inner.end - inner.first < outer.end - outer.first;
 }
 
-/// Leaves only `inner` of `outer`.
+/// Replaces `outer` with its part `inner`.
 Edit narrowing(const Tokens &tokens, Run outer, Run inner, std::string after = "") {
   Patch all = replacing(tokens, outer);
   Patch kept = replacing(tokens, inner);
@@ -49,7 +49,7 @@ void addSingleRound(const Program &program, const Stmt *statement, std::vector<E
         {replacing(program.tokens, {program.runOf(statement)->first, inner->first}, variable)});
 }
 
-/// The nearest expressions inside `expression` that are written shorter than it.
+/// Visits the outermost subexpressions that span fewer tokens than `expression`.
 void visitOperands(const Program &program, const Stmt *expression, Run outer,
                    llvm::function_ref<void(const Expr *, Run)> visit) {
   walk(expression, [&](const Stmt *node) {
@@ -80,12 +80,12 @@ void addSimplifications(const Program &program, const Expr *expression,
       type->isFunctionPointerType())
     return;
   bool isSingle = run.end - run.first == 1;
-  // A name gives way to a constant only where that is its last use, so that it can go too.
+  // Replace a name with a constant only at its sole use, so that its declaration can go next.
   if (isSingle && program.mentionsOf(tokens[run.first]).size() != 2)
     return;
   bool isNumber = type->isArithmeticType() || type->isDependentType();
   edits.push_back({replacing(tokens, run, isNumber ? "1" : type->isPointerType() ? "0" : "{}")});
-  // A constant would be folded away, and with it a back end's bug.
+  // Also try a parameter: folding a constant could hide a back-end bug.
   if (!function || isSingle)
     return;
   for (const ParmVarDecl *parameter : function->parameters()) {
@@ -97,7 +97,7 @@ void addSimplifications(const Program &program, const Expr *expression,
   }
 }
 
-/// `a = a % b` as `a %= b`, and `a = b % c` as `a %= c`.
+/// Rewrites `a = a % b` as `a %= b`, and `a = b % c` as `a %= c`.
 void addCompoundAssignments(const Program &program, const BinaryOperator *assignment,
                             std::vector<Edit> &edits) {
   auto *value = dyn_cast<BinaryOperator>(assignment->getRHS()->IgnoreParenImpCasts());
