@@ -73,7 +73,7 @@ void deduce(Clue &clue) {
     clue.weight = Weight::Death;
   if (clue.weight == Weight::Death)
     clue.kind = clue.signal == SIGKILL ? FailureKind::OutOfMemory : FailureKind::Crash;
-  // An interrupted build is no compiler's failure.
+  // An interrupted build is not a compiler failure.
   if (clue.signal == SIGINT || clue.signal == SIGTERM || clue.signal == SIGHUP)
     clue.weight = Weight::Nothing;
   for (auto [tool, stage] : singleStageTools)
@@ -86,8 +86,8 @@ void deduce(Clue &clue) {
     clue.backend = clue.arch.starts_with("gfx") ? Backend::Rocm : Backend::Cuda;
 }
 
-/// As PatternTable::search. A flattened log may leave a line of hundreds of kilobytes, and of such
-/// a line each rule reads only what is near its cues.
+/// Like PatternTable::search. A flattened log can have a line of hundreds of kilobytes, so in a
+/// long line each rule searches only near its cues.
 void searchRules(StringRef line, llvm::function_ref<bool(const Rule &, const Match &)> matched) {
   constexpr size_t reach = 2048;
   const PatternTable<Rule> &table = ruleTable();

@@ -1,4 +1,4 @@
-// What one line of a compiler's output says.
+// A clue is what one line of a compiler's output says about a failure.
 #pragma once
 
 #include "reproducer/diagnostics/pattern.h"
@@ -7,20 +7,20 @@
 
 namespace gpurepro {
 
-/// The root of a failure is its first line of the greatest weight.
+/// How much a line explains. A failure's root is its first line with the highest weight.
 enum class Weight {
-  Nothing, ///< Looks like an error and is none: a warning, or quoted source.
-  Context, ///< Tells who was running. A later rule may still match the line.
-  Echo,    ///< A driver's word that a step failed.
-  Death,   ///< The program crashed or was killed, and the line says no more.
+  Nothing, ///< Only looks like an error: a warning, or quoted source.
+  Context, ///< Names the running tool or vendor. A later rule may still match the line.
+  Echo,    ///< A driver's notice that one of its steps failed.
+  Death,   ///< The program crashed or was killed, and the line gives no cause.
   Summary, ///< Names the cause only roughly.
   Cause,
 };
 
 enum Trait : unsigned {
   EndsRun = 1,    ///< The next cause comes from another run of the compiler.
-  HostFault = 2,  ///< The machine's or the host linker's, whoever ran into it.
-  Unlocated = 4,  ///< Followed by a stack dump, it is the message of that crash.
+  HostFault = 2,  ///< The machine or the host linker is at fault, whichever tool reports it.
+  Unlocated = 4,  ///< If a stack dump follows, this line is the crash's message.
   AnyProgram = 8, ///< Scripts and package managers print the same form.
 };
 
@@ -34,7 +34,7 @@ struct ClueFacts {
   unsigned traits = 0;
 };
 
-/// Views into the line.
+/// The strings point into the line.
 struct Clue : ClueFacts {
   StringRef message;
   StringRef headline; ///< The message, with the words before it that a reader needs.
@@ -58,9 +58,9 @@ const PatternTable<Rule> &ruleTable();
 
 std::optional<Clue> readClue(StringRef line);
 
-/// From `Segmentation fault`, `SIGSEGV` or a Windows status.
+/// Parses `Segmentation fault`, `SIGSEGV` or a Windows status code.
 std::optional<int> signalNamed(StringRef name);
-/// From a shell's 128 plus the signal, for the signals that end a compiler.
+/// Decodes a shell's exit code of 128 plus a signal, for the signals that kill compilers.
 std::optional<int> signalOfExitCode(int code);
 
 } // namespace gpurepro

@@ -14,13 +14,13 @@ namespace {
 uint32_t bytesAt(const char *place) { return llvm::support::endian::read32le(place); }
 uint32_t bucketOf(uint32_t bytes) { return (bytes * 0x9E3779B1U) >> 19; }
 
-/// What fills the logs of builds that pass. Each needless hit on it costs a mispredicted branch.
+/// Text that is common in passing builds. Each false hit on it costs a mispredicted branch.
 constexpr StringRef commonText =
     "/build \"build Building object Compiling Linking Generating Installing Entering copying "
     "compiler .compiler module /mlir- /rocm-6 /llvm-1 CMakeFiles cmake File device project "
     "warning: generated when for the in bin to be ing C ing p ing d Traceback NotFound ====";
 
-/// Where `cue` has the five bytes least likely in that text or in a path.
+/// The offset of the five bytes of `cue` that are least likely in common text or in a path.
 unsigned rarestOffset(StringRef cue) {
   auto rarity = [&](unsigned offset) {
     int score = 0;

@@ -1,6 +1,10 @@
-// Tables of regular expressions that are cheap to consult. Each row names cues: literals of which
-// one must be in the text. One pass finds the cues of a whole table, and a row's expression is
-// compiled only when its cue first appears.
+// Tables of regular expressions with a fast literal prefilter.
+//
+//   {"ptxas fatal|ptxas error", R"(ptxas (?:fatal|error) *: (?P<message>.*))"}
+//
+// The first string lists the row's cues: a line must contain one of them for the row to be tried.
+// One pass over a line finds the cues of all rows, so `Building a.o` runs no expression at all. An
+// expression is compiled when its cue first appears.
 #pragma once
 
 #include "backends/support/text.h"
@@ -18,13 +22,13 @@ class RE2;
 
 namespace gpurepro {
 
-/// Views into the text that was searched.
+/// A successful match. Its strings point into the searched text.
 class Match {
 public:
   StringRef whole() const { return groups.front(); }
   /// From the end of the match to the end of the text.
   StringRef rest() const { return after; }
-  /// Empty when the expression has no such group, or it took no part.
+  /// The named group, or "" if the expression has no such group or the group did not match.
   StringRef operator[](const char *name) const;
   unsigned number(const char *name) const;
 
@@ -61,7 +65,7 @@ class CueFinder {
 public:
   /// `cues` are separated by `|`.
   void add(StringRef cues, unsigned row);
-  /// Reports each cue's row and offset, until `found` returns false. Nearly in order.
+  /// Reports each cue's row and offset, in roughly ascending order, until `found` returns false.
   void search(StringRef text, llvm::function_ref<bool(unsigned, size_t)> found) const;
   /// The rows with a cue in `text`, ascending.
   llvm::SmallVector<unsigned, 16> rowsIn(StringRef text) const;
@@ -70,7 +74,7 @@ private:
   struct Entry {
     StringRef cue;
     unsigned row;
-    unsigned offset; ///< Of the hashed bytes within the cue.
+    unsigned offset; ///< The position of the hashed bytes in the cue.
     uint16_t next;
   };
   std::vector<uint32_t> filter = std::vector<uint32_t>(1 << 13); ///< A bit for each hash.
@@ -78,7 +82,7 @@ private:
   std::vector<Entry> entries = std::vector<Entry>(1);
 };
 
-/// Rows that have the members `cues` and `pattern`, tried in order.
+/// A table of rows, tried in order. `Row` must have the members `cues` and `pattern`.
 template <class Row>
 class PatternTable {
 public:

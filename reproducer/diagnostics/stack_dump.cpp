@@ -44,7 +44,7 @@ std::string functionName(StringRef symbol) {
     else if (depth == 0)
       name += letter;
   }
-  // With a parameter list, a return type may come first; without, a file or an offset follows.
+  // A return type may precede a name with parameters. A file or offset may follow one without.
   bool hasParameters = name.size() < text.size() && !name.ends_with(' ');
   return hasParameters ? name.substr(name.rfind(' ') + 1) : name.substr(0, name.find(' '));
 }

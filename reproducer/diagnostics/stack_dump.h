@@ -6,7 +6,7 @@
 
 namespace gpurepro {
 
-/// Views into the output, but for the frames.
+/// All strings except `frames` point into the output.
 struct StackDump {
   std::optional<Tool> program;
   std::optional<Stage> stage;

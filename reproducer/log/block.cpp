@@ -11,11 +11,11 @@ namespace {
 
 constexpr size_t blockBytes = 384 << 10;
 constexpr size_t shortBytes = 128 << 10;
-/// What a cut leaves for the next block, so that the last one is never too small to judge.
+/// Each cut leaves at least this much, so the last block is long enough to detect wrapping in.
 constexpr size_t carriedBytes = 8 << 10;
 constexpr unsigned mostBlankLines = 8;
 
-/// Where to cut `text` without parting what a wrapper may have to join.
+/// Chooses a block boundary that avoids splitting a wrapped line or an escaped string.
 size_t bestCut(StringRef text) {
   const void *newline = ::memrchr(text.data(), '\n', text.size());
   if (size_t last = newline ? static_cast<const char *>(newline) - text.data() : 0;

@@ -12,7 +12,7 @@ namespace gpurepro {
 struct Line {
   StringRef text;
   uint64_t number : 63 = 0; ///< In the user's file, from 1.
-  /// Cut from a flattened line, and not to be searched for line starts again.
+  /// Set if the line was split from a flattened line, so that it is not split again.
   uint64_t cut : 1 = false;
 };
 
@@ -21,11 +21,11 @@ public:
   Block(std::string text, uint64_t firstNumber);
   Block(const Block &) = delete;
 
-  /// A copy that lasts as long as the block.
+  /// Stores `text` for the lifetime of the block, and returns a view of it.
   StringRef keep(std::string text) { return texts.emplace_back(std::move(text)); }
-  /// False only if no line has `letter`. Much faster than asking each.
+  /// Returns false only if no line has `letter`. Much faster than searching each line.
   bool mayContain(char letter) const;
-  /// A paste rather than a part of a long log: worth the searches that are slow and rarely pay.
+  /// True for a short paste, where slow searches that rarely succeed are affordable.
   bool isShort() const;
   /// The text as it was in the file.
   StringRef raw() const { return texts.front(); }

@@ -69,7 +69,7 @@ ExitStatus statusOf(const Match &match) {
 void readCommandAndOutput(const Window &window, StringRef rest, BuildJob &job) {
   static const Pattern label(R"(\(from (?:\w+ rule )?target (?P<label>[^)]+)\))");
   static const Pattern anyCommand(R"(^\s*(?:\(?cd |: &&|cmd\.exe|\S+ .*(?:-c|/c|-o) \S))");
-  // Some pastes have a blank line after each.
+  // Some pastes have a blank line after every line.
   size_t next =
       job.index + 1 + (window[job.index + 1].empty() && findProgram(window[job.index + 2]));
   if (std::optional<Match> match = label.find(rest); match && job.target.empty())
@@ -127,7 +127,7 @@ std::optional<Backend> BuildJob::backend() const {
   std::optional<Backend> found = tool ? backendOf(*tool) : std::nullopt;
   found = found ? found : language;
   found = found ? found : backendOfFile(source);
-  // With the whole command in sight, the name of its output proves nothing more.
+  // Guess from the output's name only if the command is missing or truncated.
   if (!found && (!command || command->skippedArguments))
     found = backendOfFile(target);
   if (found && command && StringRef(command->argv[0]).contains("config_rocm"))

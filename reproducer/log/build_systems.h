@@ -16,8 +16,8 @@ enum class BuildEvent {
   FailsNext, ///< A job failed; its command and output follow.
   Checks,    ///< CMake's message follows, which may hold a whole failed build.
   Failed,    ///< A job failed; its output came before, perhaps among that of others.
-  Cause,     ///< Why something failed that is not a compiler.
-  Complaint, ///< Worth telling only if the log holds nothing better.
+  Cause,     ///< The cause of a failure outside the compilers.
+  Complaint, ///< Reported only if the log holds nothing more specific.
 };
 
 /// The groups of `pattern` fill the BuildJob: `target`, `source`, `command`, `code`, `death`.
@@ -30,21 +30,21 @@ const PatternTable<BuildRule> &buildTable();
 
 /// A step of the build that failed.
 struct BuildJob {
-  size_t index = 0; ///< Of the line that says so.
+  size_t index = 0; ///< The line that reports the failure.
   std::string description;
   std::string target;
   std::string source;
   std::string folder;
   ExitStatus status{Ending::Exited, 1};
   std::optional<CommandLine> command;
-  /// The command is shown, and is none of ours.
+  /// The log shows the command, and it does not run a GPU tool.
   bool hostCommand = false;
-  /// The compiler that CMake checked, and with what.
+  /// The compiler that CMake checked, and the flags of that check.
   std::string compiler;
   Strings flags;
-  /// As the build system announced it.
+  /// The language that the build system announced for the target.
   std::optional<Backend> language;
-  /// Its output, where the build system keeps that together.
+  /// The job's output, if the build system prints it in one piece.
   Span output;
 
   /// Set if the job is known to have run a GPU toolchain.
@@ -56,7 +56,7 @@ BuildJob readJob(const Window &window, size_t index, BuildEvent event, const Mat
 
 /// True for a line that the build system or shell printed between the outputs of commands.
 bool separatesOutputs(StringRef line);
-/// Line `index` with the lines that backslashes continue it on. Moves `index` to the last.
+/// Joins line `index` and its backslash continuations, and moves `index` to the last of them.
 std::string continuedLine(const Window &window, size_t &index);
 
 } // namespace gpurepro

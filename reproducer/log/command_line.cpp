@@ -32,7 +32,7 @@ bool looksLikeArgument(StringRef word) {
          word.ends_with(".cubin");
 }
 
-/// Where the program's path starts, if the word at `start` is one of ours with arguments after it.
+/// Where the program's path starts, if the word at `start` is a GPU tool followed by arguments.
 std::optional<size_t> programAt(StringRef text, size_t start, size_t end) {
   StringRef word = text.slice(start, end);
   StringRef name = word.rtrim("\"',").ltrim("\"'[(`");
@@ -63,7 +63,7 @@ Strings splitWindowsCommand(StringRef line) {
   return {words.begin(), words.end()};
 }
 
-/// `'nvcc', '-c', 'a.cu']`.
+/// Splits the items of a Python list: `'nvcc', '-c', 'a.cu']`.
 Strings splitPythonList(StringRef text) {
   static const Pattern item(R"~((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"))~");
   Strings words;
@@ -92,7 +92,7 @@ Strings splitWords(StringRef text) {
           : ("\"" + text.take_front(end + 4) + "\"" + text.substr(end + 4)).str());
 }
 
-/// Drops the shell's operators with what follows them, and the prose that ran on after a command.
+/// Cuts `argv` at the first shell operator, or at prose that follows the command.
 void dropTrailingWords(Strings &argv) {
   for (size_t index = 1; index < argv.size(); ++index) {
     StringRef word = argv[index];
@@ -142,7 +142,7 @@ void readArguments(CommandLine &command) {
              option.name == "--input")
       command.source = option.value;
   }
-  // The flag tables are the driver's, and do not know the front end's own.
+  // The flag tables cover the driver only, so read `clang -cc1`'s architecture here.
   for (StringRef word : command.argv)
     if (std::exchange(previous, word) == "-target-cpu" &&
         (word.starts_with("gfx") || word.starts_with("sm_")))
@@ -196,7 +196,7 @@ std::optional<size_t> findProgram(StringRef text) {
     programs.add(programCues, 0);
     return programs;
   }();
-  // nvcc lists its own steps so.
+  // `#$ ` marks a sub-command that nvcc prints, not a command of the build.
   if (text.ltrim(' ').starts_with("#$ "))
     return std::nullopt;
   std::optional<size_t> found;

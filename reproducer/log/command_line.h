@@ -7,7 +7,7 @@
 
 namespace gpurepro {
 
-/// One of these is in every line that holds a command of ours.
+/// Every line with a GPU tool's command contains one of these literals, separated by `|`.
 extern const char *const programCues;
 
 struct CommandLine : LoggedCommand {
@@ -22,15 +22,15 @@ struct CommandLine : LoggedCommand {
 /// Where the command in `text` starts, after any prompt, `cd`, `env`, sandbox or ccache. Cheap.
 std::optional<size_t> findProgram(StringRef text);
 std::optional<CommandLine> parseCommandLine(StringRef text, StringRef folder);
-/// `argv`, for its program's flag table.
+/// Converts `argv` to a Command, so that the program's flag table can parse it.
 Command commandOf(const Strings &argv);
 
 /// True for TensorFlow's kernel generators.
 bool isGenerator(std::optional<Tool> tool);
 
-/// By the extension of a source, or of an object that is named after one.
+/// Guesses the vendor from the extension of a source, or of an object such as `a.cu.o`.
 std::optional<Backend> backendOfFile(StringRef path);
-/// True for what a compiler is given, as opposed to a header.
+/// True for a compiler's input file; false for a header.
 bool isSourceFile(StringRef path);
 /// `dir/a.cu.o` gives `a`.
 StringRef stemOf(StringRef path);

@@ -11,7 +11,7 @@ constexpr size_t longestLead = 60;
 constexpr size_t longestTrail = 12;
 constexpr size_t mostOutputBytes = 64 << 10;
 
-/// A report's text, and where each line of it is.
+/// A report's lines without its dumps, and each line's index in the log.
 struct Output {
   Span span;
   std::vector<StringRef> lines;
@@ -19,7 +19,7 @@ struct Output {
   std::vector<const FoundDump *> dumps;
 };
 
-/// A report with its `In file included from` before it, and its quoted source and notes after it.
+/// Widens a report over the `In file included from` before it and the source and notes after it.
 Span spanOf(const CompilerReport &report, const Window &window) {
   if (report.job && !report.outerJob && report.job->output.contains(report.span.begin))
     return report.job->output;
@@ -50,7 +50,7 @@ Output outputOf(const CompilerReport &report, const Window &window, const Comman
   for (size_t index = output.span.begin; index < output.span.end; ++index) {
     while (dump != output.dumps.end() && (*dump)->span.end <= index)
       ++dump;
-    // The line that announces a source is a clue itself.
+    // Keep the line that announces a dumped source, since it is a diagnostic too.
     if (dump == output.dumps.end() ||
         index < (*dump)->span.begin + ((*dump)->dump.kind == DumpKind::Source)) {
       output.lines.push_back(window[index]);
@@ -62,8 +62,8 @@ Output outputOf(const CompilerReport &report, const Window &window, const Comman
 
 bool isLibrary(std::optional<Tool> tool) { return tool >= Tool::Triton; }
 
-/// LLVM within a Python process dies with no word of whose it is. The interpreter's frames tell,
-/// whether they are printed before the message or after it.
+/// An LLVM crash inside Python does not name the library that called LLVM. Finds the library in the
+/// Python frames before or after the message.
 std::optional<Tool> libraryInFrames(Span span, const Window &window) {
   static const Pattern frame(
       R"(File "(?:[^"]*[/\\])?(?P<package>triton|jax|tensorflow)[/\\](?:backends|compiler|runtime|_src|python[/\\]eager)\b[^"]*", line \d)");
@@ -75,7 +75,7 @@ std::optional<Tool> libraryInFrames(Span span, const Window &window) {
   return library;
 }
 
-/// For a report whose job shows no command: the one that the log shows apart from it.
+/// Searches the nearby log for the command of a report whose job has none.
 std::optional<CommandLine> nearbyCommand(const CompilerReport &report, const Output &output,
                                          const Diagnosis &diagnosis,
                                          const CommandHistory &history) {
@@ -87,7 +87,7 @@ std::optional<CommandLine> nearbyCommand(const CompilerReport &report, const Out
         return command;
   if (isLibrary(diagnosis.tool) || isLibrary(diagnosis.driver))
     return std::nullopt;
-  // Had the log shown the command that makes this object, it would have been found by name.
+  // If the log had this object's command, the lookup by target would have found it.
   if (StringRef target = report.job ? StringRef(report.job->target) : "";
       target.ends_with(".o") || target.ends_with(".obj"))
     return std::nullopt;
@@ -103,7 +103,7 @@ std::optional<CommandLine> nearbyCommand(const CompilerReport &report, const Out
   if ((report.root.traits & AnyProgram) && diagnosis.root.kind == FailureKind::Error &&
       begin != report.span.begin)
     return std::nullopt;
-  // An error in another source is another command's.
+  // An error in a different source belongs to a different command.
   if (command && isSourceFile(report.file) && !report.provesGpu && !command->source.empty())
     return std::nullopt;
   return command;
@@ -137,7 +137,7 @@ std::string sourceOf(const BuildJob &job, const Diagnosis &diagnosis) {
 
 std::optional<Backend> backendOf(const BuildJob &job, const Diagnosis &diagnosis,
                                  const Output &output) {
-  // An nvcc that lacks one of its own steps is a broken GPU toolchain.
+  // A host fault is not a GPU failure, unless nvcc cannot find one of its own programs.
   if (diagnosis.hostFault && diagnosis.tool != Tool::Nvcc)
     return std::nullopt;
   if (job.command && job.command->backend)
@@ -165,7 +165,7 @@ void nameTools(Failure &failure, const BuildJob &job, const Diagnosis &diagnosis
   if (!failure.driver && job.backend())
     failure.driver = usual;
   failure.tool = diagnosis.tool.value_or(failure.driver.value_or(usual));
-  // NVVM is LLVM too, and prints its errors alike.
+  // nvcc's NVVM prints errors in LLVM's format, so the format does not identify the stage.
   if (failure.driver == Tool::Nvcc && failure.signature.stage == Stage::LlvmCodegen)
     failure.signature.stage.reset();
 }
@@ -186,7 +186,7 @@ Failure failureOf(const BuildJob &job, const Diagnosis &diagnosis, const Output 
   if (const std::optional<CommandLine> &command = job.command) {
     failure.archs = command->archs;
     versions.read(llvm::join(command->argv, " "));
-    // What the driver told its front end is not a command that the build ran.
+    // A `-cc1` line is Clang's internal command, not one that the build ran.
     if (command->argv[1] != "-cc1") {
       failure.command = command->argv;
       failure.folder = command->folder;
@@ -227,7 +227,7 @@ void recordReport(CompilerReport report, const Window &window, const CommandHist
     return;
   BuildJob job = report.job.value_or(BuildJob{.folder = report.folder});
   Output output = outputOf(report, window, history);
-  // The status of a job that ran a whole build, or a test, is not the compiler's.
+  // Use the job's exit status only if the job ran the compiler itself, not a build or a test.
   Diagnosis diagnosis = diagnoseLines(output.lines, ownsJob ? job.status : BuildJob().status);
   if (!ownsJob && !diagnosis.tool && !diagnosis.driver && diagnosis.backend &&
       diagnosis.root.kind == FailureKind::Crash)

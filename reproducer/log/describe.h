@@ -1,4 +1,4 @@
-// From a report to a Failure: whose it is, and all that the log shows of it.
+// Turns a compiler report into a Failure: its tool, command, source, versions and dumps.
 #pragma once
 
 #include "reproducer/log/history.h"
@@ -7,7 +7,7 @@
 
 namespace gpurepro {
 
-/// Adds `report` to `tally` as a GPU failure or as another, or drops it as an echo.
+/// Adds `report` to `tally` as a GPU failure or another failure, or drops it as a repeat.
 void recordReport(CompilerReport report, const Window &window, const CommandHistory &history,
                   StringRef member, Tally &tally);
 

@@ -20,7 +20,7 @@ const PatternTable<DumpStart> &dumpTable() {
 
 namespace {
 
-/// A line that no IR or source has: the log goes on, or says that it was cut.
+/// True for a line that cannot be IR or source: other log output, or a truncation notice.
 bool interrupts(StringRef line) {
   static const Pattern foreign(
       R"(^\s*(?:\.\.\.|\xe2\x80\xa6|\[(?:\.\.\.|output clipped|truncated)|```|={8}|\d{4}-\d\d-\d\d |[IWEF]\d{4} |Traceback |)"
@@ -58,7 +58,7 @@ bool continuesAtTop(DumpKind kind, StringRef line, bool hadBody) {
          (mlir.foundIn(line.take_front(100)) && (line.contains("#loc") || line.contains("{-#")));
 }
 
-/// In flattened MLIR, the comment after a block's label would swallow the rest.
+/// Restores the newline after a block label's comment, which flattened MLIR has lost.
 std::string withCommentsEnded(StringRef line) {
   static const Pattern comment(
       R"(// (?:(?:pred|\d+ preds): \^bb\d+(?:, \^bb\d+)*|no predecessors) )");

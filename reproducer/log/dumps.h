@@ -7,7 +7,7 @@
 
 namespace gpurepro {
 
-/// `pattern` matches a dump's first line, or with `Source` the line before it.
+/// `pattern` matches a dump's first line. For `Source`, it matches the line before the dump.
 struct DumpStart {
   const char *cues;
   Pattern pattern;
@@ -20,7 +20,6 @@ struct FoundDump {
   Span span;
 };
 
-/// The dump that starts at line `index`, if one does.
 std::optional<FoundDump> readDump(const Window &window, size_t index);
 
 /// The name of the first kernel in `dump`.

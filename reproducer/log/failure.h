@@ -23,7 +23,7 @@ struct Dump {
   }
 };
 
-/// A Signature, and all else that the log showed of it. What it did not show stays empty.
+/// A Signature and everything else that the log shows about the failure. Unknown fields are empty.
 struct Failure {
   Signature signature;
   Backend backend = Backend::Cuda;
@@ -36,7 +36,7 @@ struct Failure {
   std::string folder; ///< Where the command ran.
   Strings archs;
   std::string kernel;
-  /// From the compiler on: no `cd`, `env`, sandbox or ccache before it.
+  /// Starts at the compiler, without any `cd`, `env`, sandbox or ccache before it.
   std::optional<Strings> command;
   /// How many arguments Bazel left off the end of `command`.
   unsigned skippedArguments = 0;
@@ -47,12 +47,11 @@ struct Failure {
   /// What the failing command printed, unwrapped, with the dumps left out.
   std::string output;
   std::vector<Dump> dumps;
-  /// The signature's message with what else tells a reader what happened.
+  /// The signature's message plus the context that a reader needs: `error in backend: X`.
   std::string headline;
   /// The file that `line` is in, where the log is an archive.
   std::string member;
 
-  /// What to show people.
   const std::string &message() const { return headline.empty() ? signature.message : headline; }
 
   static void fields(auto &self, auto field) {

@@ -1,4 +1,4 @@
-// What a scan found, in the form that the command line promises to scripts.
+// A scan's results in the documented format of `--json`.
 #pragma once
 
 #include "backends/support/json.h"

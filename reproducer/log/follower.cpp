@@ -13,7 +13,7 @@ constexpr size_t mostFolders = 256;
 
 enum Table : unsigned { Build = 1, Program = 2, Diagnostic = 4, Version = 8, DumpHead = 16 };
 
-/// A rule that only overrules others is no reason to read a line.
+/// Rules that only suppress other rules need not mark a line.
 bool matters(const Rule &rule) { return rule.facts.weight != Weight::Nothing; }
 bool matters(const auto &) { return true; }
 
@@ -165,7 +165,7 @@ bool Follower::readCommand(size_t index) {
   std::optional<size_t> start = findProgram(window[index]);
   if (!start)
     return false;
-  // A shell names the command that died, and LLVM the one that crashed.
+  // A command quoted in a shell's or LLVM's crash message is part of a diagnostic.
   if (StringRef before = window[index].take_front(*start);
       before.contains("Program arguments: ") ||
       (before.contains(": ") && readClue(window[index].take_front(*start + 200))))
@@ -185,7 +185,7 @@ bool Follower::readDiagnostic(size_t index) {
   std::optional<Clue> clue = readClue(window[index]);
   if (!clue || clue->weight == Weight::Nothing)
     return false;
-  // Most of the build system's lines have no cue, and were never seen.
+  // Most build-system lines have no cue, so check the skipped lines for a separator.
   if (size_t after = reports.end(); index > after && index - after < 20)
     for (; after < index; ++after)
       if (separatesOutputs(window[after]) && !window[after].contains("Program arguments") &&
@@ -204,7 +204,7 @@ void Follower::open(BuildJob job) {
     tally.addCommand(*job.command);
   reports.interrupt();
   resume = job.output.begin;
-  // A job within CMake's message tells more than the message, which is dropped.
+  // A job nested in a CMake message is more specific, so it replaces the message.
   enclosing = std::move(job);
   enclosingExplained = false;
 }
@@ -252,7 +252,7 @@ void Follower::close(BuildJob job) {
     output.begin = --output.end;
   while (output.begin > floor && !separatesOutputs(window[output.begin - 1]))
     --output.begin;
-  // Of several jobs that failed alike at once, one report may hold the diagnostics of all.
+  // If several jobs failed alike at once, the last report may already hold this job's output.
   bool killed = job.status.ending != Ending::Exited || signalOfExitCode(job.status.code);
   if (!killed && reports.end() &&
       output.begin <= reports.end() + (output.begin == output.end ? longestUnknownOutput : 0))

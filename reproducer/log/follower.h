@@ -1,11 +1,18 @@
-// Follows one log from its first block to its last, and tells a Tally what failed.
+// Reads the marked lines of a log in order, pairs diagnostics with failed jobs, and records them.
+//
+//   nvcc -c a.cu -o a.o           remembered in the CommandHistory
+//   a.cu(3): error: bad type      starts a CompilerReport, which waits for its job
+//   make: *** [a.o] Error 1       the job: it gets its command by target, and claims the report
+//
+// Ninja and Bazel name the job first, so its output is read with that job `enclosing` it. A report
+// is recorded when its lines are about to leave the window, or when too many reports wait.
 #pragma once
 
 #include "reproducer/log/describe.h"
 
 namespace gpurepro {
 
-/// A line with a cue of some table: the only lines that are read for their own sake.
+/// A line that holds a cue, with a bit for each table that has one. Other lines are only context.
 struct Marked {
   size_t index;
   unsigned tables;
@@ -16,7 +23,7 @@ struct MarkedBlock {
   std::vector<Marked> marks;
 };
 
-/// Thread-safe.
+/// Finds the lines that hold a cue. Thread-safe.
 MarkedBlock markLines(std::unique_ptr<Block> block);
 
 class Follower {
@@ -44,7 +51,7 @@ private:
   const Commands commands;
   const std::string member;
   Window window;
-  /// For each block that is not read yet.
+  /// The marked lines of each block that has not been read yet.
   std::deque<std::vector<Marked>> marks;
   /// Lines before this one were read as part of a command or dump.
   size_t resume = 0;
@@ -54,9 +61,9 @@ private:
   /// The job whose output is being read.
   std::optional<BuildJob> enclosing;
   bool enclosingExplained = false;
-  /// The last GPU job that failed, which MSBuild, cargo and docker tell of twice.
+  /// The last GPU job that failed. MSBuild, cargo and docker report a failure twice.
   std::string lastFailed;
-  /// The last line that was a cause and nothing else. Test runs print one thousands of times.
+  /// The last non-compiler cause. Test runs repeat one line thousands of times, so it is cached.
   std::string lastCause;
 };
 

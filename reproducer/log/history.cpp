@@ -8,7 +8,7 @@ namespace {
 constexpr size_t mostKept = 1024;
 constexpr size_t mostBytes = 16 << 20;
 
-/// One path may be relative to a folder within the other's.
+/// True if one path is a suffix of the other, since they may be relative to different folders.
 bool samePath(StringRef left, StringRef right) {
   left.consume_front("./");
   right.consume_front("./");

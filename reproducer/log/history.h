@@ -1,4 +1,4 @@
-// What a log showed before a failure, or will show just after it, that helps to describe it.
+// The recent commands, targets and dumps of a log, kept to describe the failures near them.
 #pragma once
 
 #include "reproducer/log/build_systems.h"
@@ -12,13 +12,13 @@ public:
   void addTarget(StringRef target, Backend language);
   void addDump(FoundDump dump);
 
-  /// Fills in the command and language of a job that only its target or program names.
+  /// Fills in the command and language of a job for which the log gave only a target or program.
   void complete(BuildJob &job) const;
   /// The latest command before line `index` that compiles `source`.
   std::optional<CommandLine> commandCompiling(StringRef source, size_t index) const;
-  /// The command within `span`, if it holds just one.
+  /// The command within `span`, if there is exactly one.
   std::optional<CommandLine> onlyCommandIn(Span span) const;
-  /// Those that touch `span`, or nearly.
+  /// The dumps that overlap `span` or lie within a few lines of it.
   std::vector<const FoundDump *> dumpsNear(Span span) const;
 
 private:
@@ -30,7 +30,7 @@ private:
   std::optional<CommandLine> latest(StringRef word, size_t index,
                                     llvm::function_ref<bool(const CommandLine &)> fits) const;
 
-  // Commands are parsed only when asked for: nearly all of them pass.
+  // Commands are parsed on demand, since nearly all of them succeed and are never needed.
   std::deque<Printed> commands;
   std::deque<std::pair<std::string, Backend>> targets;
   std::deque<FoundDump> dumps;

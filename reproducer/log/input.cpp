@@ -30,7 +30,7 @@ public:
   Utf16Decoder(const Utf16Decoder &) = delete;
   ~Utf16Decoder() { iconv_close(converter); }
 
-  /// Keeps half a character for the next call. The result lasts until then.
+  /// An incomplete character is kept for the next call. The result is valid until that call.
   StringRef decode(StringRef bytes) {
     pending += bytes;
     text.resize(2 * pending.size());
@@ -89,7 +89,7 @@ private:
     return badInput("cannot read " + name + ": " + (why ? why : "damaged archive"));
   }
 
-  /// Empty at the end of the member.
+  /// Returns "" at the end of the member.
   Expected<StringRef> nextBytes() {
     TRY(checkInterrupt());
     const void *bytes = nullptr;
@@ -114,7 +114,7 @@ private:
     auto decoded = [&] { return decoder ? decoder->decode(bytes) : bytes; };
     StringRef text = decoded();
     if (bytes.empty() || looksBinary(text)) {
-      // Reading past a member, rather than skipping it, keeps it under the limit.
+      // Read the member instead of skipping it, so that it counts against the size limit.
       while (!member.empty() && !bytes.empty())
         bytes = TRY(nextBytes());
       return Error::success();

@@ -14,7 +14,7 @@ public:
   virtual void end() = 0;
 };
 
-/// Compressed input may unpack to this many bytes, plus `unpackRatio` for each of its own.
+/// Compressed input may unpack to `unpackAllowance` bytes plus `unpackRatio` times its size.
 constexpr uint64_t unpackAllowance = 256 << 20;
 constexpr uint64_t unpackRatio = 200;
 

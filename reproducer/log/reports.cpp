@@ -37,7 +37,7 @@ bool continues(const CompilerReport &report, size_t index, const Clue &clue) {
     return runtime == (clue.kind == FailureKind::Runtime)
                ? gap < nearby
                : runtime && gap < 3 && clue.weight == Weight::Death;
-  // A library tells that it failed, and then why.
+  // A library first says that compilation failed, and then prints the cause.
   if (report.root.weight <= Weight::Echo)
     return gap < nearby && !report.interrupted && !(report.ended && clue.weight == Weight::Cause);
   switch (clue.weight) {
@@ -53,7 +53,7 @@ bool continues(const CompilerReport &report, size_t index, const Clue &clue) {
   }
 }
 
-/// How well `report` fits `job`; not at all below 0.
+/// Scores how well `report` matches `job`. A negative score rules the match out.
 int fit(const CompilerReport &report, const BuildJob &job) {
   if ((report.job && !report.outerJob) || report.root.weight < Weight::Echo)
     return -1;
@@ -76,7 +76,7 @@ int fit(const CompilerReport &report, const BuildJob &job) {
   score -= report.root.weight == Weight::Echo ? 10 : 0;
   score -= job.index > report.span.end + nearby ? 6 : 0;
   score -= !stem.empty() && isSourceFile(named) ? 9 : 0;
-  // Any script may have printed `error:`, long before and to no effect.
+  // Any script can print `error:` and carry on, so such a report must be close to the job.
   if ((report.root.traits & AnyProgram) && report.root.weight == Weight::Cause)
     return job.index > report.span.end + nearby ? -1 : score - 5;
   return score;
@@ -95,7 +95,7 @@ CompilerReport *PendingReports::reportFor(size_t index, const Clue &clue,
     return last.job->output.contains(index) ? &last : nullptr;
   if (last.job && !last.job->output.contains(index))
     return nullptr;
-  // Another job's errors may have come between those of one source.
+  // Another job's errors may be interleaved with this source's errors.
   StringRef stem = sourceStem(clue.source.empty() ? clue.file : clue.source);
   if (!stem.empty() && stem != sourceStem(last.file))
     for (CompilerReport &report : llvm::reverse(waiting))

@@ -1,5 +1,5 @@
-// A report is what one run of a compiler printed. Parallel jobs mix their reports, and Make names
-// the job that failed only afterwards, so reports wait here until their job is known.
+// A report is what one run of a compiler printed. Parallel jobs interleave their output, and Make
+// names the failed job only afterwards, so reports wait here until their job is known.
 #pragma once
 
 #include "reproducer/diagnostics/clue.h"
@@ -8,37 +8,37 @@
 namespace gpurepro {
 
 struct CompilerReport {
-  /// From its first clue to its last.
+  /// From the report's first clue to its last.
   Span span;
-  /// No line before this one can be part of it.
+  /// The report cannot extend back before this line.
   size_t floor = 0;
   std::string folder;
-  /// Of its weightiest clue.
+  /// The facts of the clue with the highest weight.
   ClueFacts root{Weight::Nothing};
   std::string file;
   bool provesGpu = false;
   bool ended = false;
-  /// The build system has printed something since its last clue.
+  /// The build system has printed a line since the report's last clue.
   bool interrupted = false;
   std::optional<BuildJob> job;
-  /// `job` holds a whole build, whose own jobs tell better.
+  /// `job` ran a whole nested build, so a job of that build may still claim the report.
   bool outerJob = false;
 };
 
 class PendingReports {
 public:
-  /// `enclosing` is the job within whose output the line is, if any.
+  /// Adds a clue to its report. `enclosing` is the job whose output holds the line, if any.
   void add(size_t index, const Clue &clue, const BuildJob *enclosing, StringRef folder);
-  /// The build system printed a line: the next cause is another run's.
+  /// Notes a line of the build system, after which the next cause starts a new report.
   void interrupt();
   /// Gives `job` to the waiting report that fits it best. False if none does.
   bool claim(const BuildJob &job);
-  /// A failed job that printed nothing that we know.
+  /// Adds a report for a failed job whose output no rule matched.
   void addUnknown(BuildJob job, Span span);
   /// Where the latest report ends.
   size_t end() const { return lastEnd; }
 
-  /// The oldest report, if it starts before line `index` or too many wait.
+  /// Removes the oldest report if it starts before line `index` or too many reports wait.
   std::optional<CompilerReport> takeStale(size_t index);
 
 private:

@@ -82,7 +82,7 @@ void Versions::read(StringRef text) {
   const PatternTable<VersionRule> &table = versionTable();
   table.finder.search(text, [&](unsigned row, size_t at) {
     StringRef there = text.substr(at, 200);
-    // Every command of a build names the same folders.
+    // Skip a repeat of the last match: every command of a build names the same folders.
     if (StringRef last = lastText[row]; !last.empty() && there.starts_with(last))
       return true;
     if (std::optional<Match> match = table.rows[row].pattern.find(there)) {

@@ -5,7 +5,7 @@
 
 namespace gpurepro {
 
-/// `pattern` matches from the cue on. Its `version` is a release of `family`.
+/// `pattern` is matched starting at the cue. Its `version` group is a release of `family`.
 struct VersionRule {
   const char *cues;
   Pattern pattern;
@@ -16,9 +16,9 @@ const PatternTable<VersionRule> &versionTable();
 class Versions {
 public:
   void read(StringRef text);
-  /// Names such as `cuda@12.4.131`, without those that only abbreviate another.
+  /// Names such as `cuda@12.4.131`, omitting any that is a prefix of another, like `cuda@12.4`.
   Strings names() const;
-  /// From the build's configuration.
+  /// The architectures named in the build's configuration.
   Strings archs;
 
 private:
@@ -28,7 +28,7 @@ private:
   std::vector<std::string> lastText = std::vector<std::string>(versionTable().rows.size());
 };
 
-/// True when `name` is `abbreviation`, or that with more numbers.
+/// True if `name` equals `abbreviation` or extends it with more version components.
 bool abbreviates(StringRef abbreviation, StringRef name);
 StringRef familyOf(StringRef name);
 

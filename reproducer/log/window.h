@@ -7,7 +7,7 @@
 
 namespace gpurepro {
 
-/// From `begin` up to, but not including, `end`.
+/// The half-open range of line indices [begin, end).
 struct Span {
   size_t begin = 0;
   size_t end = 0;
@@ -17,7 +17,7 @@ struct Span {
 
 class Window {
 public:
-  /// Returns where the block's lines now are.
+  /// Appends a block, and returns the indices of its lines.
   Span push(std::unique_ptr<Block> block) {
     Span span{past, past + block->lines.size()};
     parts.push_back({std::move(block), span});
@@ -29,7 +29,7 @@ public:
   Span oldest() const { return parts.front().span; }
   Span span() const { return {parts.empty() ? past : oldest().begin, past}; }
 
-  /// An empty line outside the window.
+  /// Returns an empty line for an index outside the window.
   Line line(size_t index) const {
     auto part =
         std::ranges::upper_bound(parts, index, {}, [](const Part &it) { return it.span.end; });

@@ -7,13 +7,13 @@
 namespace gpurepro {
 namespace {
 
-/// Only a character that starts one of these needs a second look.
+/// Invisible characters and unusual spaces, and their replacements.
 constexpr std::pair<StringRef, StringRef> replacements[] = {
     {"\xc2\xa0", " "},    {"\xe2\x80\xaf", " "}, {"\xe2\x80\x8b", ""},
     {"\xef\xbb\xbf", ""}, {{"\0", 1}, ""},       {"\b", ""},
 };
 
-/// What HTML made of a log that was copied from a page's source or an issue tracker's API.
+/// HTML entities, for a log copied from a page's source or an issue tracker's API.
 constexpr std::pair<StringRef, StringRef> entities[] = {
     {"&nbsp;", " "}, {"&lt;", "<"},   {"&gt;", ">"},  {"&quot;", "\""},
     {"&#39;", "'"},  {"&#x27;", "'"}, {"&amp;", "&"},
@@ -31,7 +31,7 @@ size_t escapeLength(StringRef text) {
   return text.starts_with("\x1b(") ? 3 : 1;
 }
 
-/// A colour whose escape character a paste dropped, or made visible.
+/// The length of a colour code whose escape character a paste dropped or made visible.
 size_t brokenColourLength(StringRef text) {
   static const Pattern colour(
       R"((?:\^\[|\xe2\x90\x9b|\xe2\x86\x90|\xef\xbf\xbd|\?)?\[(?:[\d;]*m|[02]?K))");
@@ -95,7 +95,7 @@ bool isFlattenedWithBar(const Block &block, StringRef line) {
          (block.lines.size() <= 2 || llvm::count_if(lineStartsIn(line), followsSpace) > 1);
 }
 
-/// Flattened `text` as if it had drawn no bar. `gap` parts what only a bar kept apart.
+/// Removes progress bars from flattened `text`. `gap` separates text that only a bar separated.
 std::string withoutProgressBars(StringRef text, char gap) {
   static const Pattern bar(std::string(R"((?:[\w.-]+: +)?)") + progressBar);
   constexpr size_t longestLabel = 60, reach = 400;
@@ -103,7 +103,7 @@ std::string withoutProgressBars(StringRef text, char gap) {
   StringRef lastLabel;
   while (std::optional<Match> match = bar.find(text)) {
     StringRef before = text.take_front(match->whole().begin() - text.begin());
-    // A label of several words is told from the log's own text by being drawn again.
+    // Text before the bar is the bar's label only if it is redrawn with the bar.
     StringRef label = before.substr(before.rfind('\r') + 1);
     if (label.trim().empty() ||
         (label.size() <= longestLabel && lineStartsIn(label).empty() &&
@@ -125,7 +125,7 @@ Damage damageOf(const Block &block) {
   if (!block.isShort())
     return {.colour = true};
   auto anyLine = [&](const Pattern &pattern) {
-    // An escaped text shows its colours once it is decoded.
+    // Colours inside an escaped string are removed later, after the string is decoded.
     return llvm::any_of(block.lines, [&](const Line &line) {
       return pattern.foundIn(line.text) && !line.text.contains("\\u001") &&
              !line.text.contains("\\x1b");
@@ -134,7 +134,7 @@ Damage damageOf(const Block &block) {
   return {true, anyLine(reset), block.mayContain('&') && anyLine(html)};
 }
 
-/// The words that `text` and `other` start with alike, digits aside.
+/// The leading words that `text` and `other` share, treating all digits as equal.
 StringRef sharedStart(StringRef text, StringRef other) {
   auto end = std::ranges::mismatch(text, other, [](char left, char right) {
     return left == right || (llvm::isDigit(left) && llvm::isDigit(right));
@@ -143,8 +143,8 @@ StringRef sharedStart(StringRef text, StringRef other) {
   return text.take_front(text.find_last_of(" >") + 1);
 }
 
-/// What a carriage return overwrote may have been a diagnostic, so all but progress stays, as a
-/// line. A prefix, known by `neighbour` having it too, passes to the text that overwrote it.
+/// Splits a line at carriage returns and drops only the progress text, since overwritten text may
+/// be a diagnostic. A prefix shared with `neighbour` moves to the text that overwrote it.
 void addOverwritten(Block &block, Line line, StringRef neighbour, std::vector<Line> &lines) {
   StringRef prefix;
   for (StringRef part : llvm::split(line.text.trim('\r'), '\r')) {
@@ -183,7 +183,7 @@ bool clean(Block &block, StringRef suspects, Damage damage) {
     }
     if (line.text.contains('\r')) {
       changed = true;
-      // What a bar overwrote is a whole line only where the lines are still apart.
+      // In a flattened line, the text around a bar is many lines, so remove only the bar.
       if (isFlattenedWithBar(block, line.text))
         line.text = block.keep(withoutProgressBars(line.text, '\r'));
     }

@@ -55,7 +55,7 @@ bool startsLikeJson(StringRef line) {
   return (first == "{" || first == "[" || first == "\"") && start.lengthAt(line.take_front(200));
 }
 
-/// Several `\n` that are neither in a Windows path nor in a statement that a compiler quoted.
+/// True if `line` has `\n` escapes that are not in a Windows path or in quoted source code.
 bool hasEscapedNewlines(StringRef line) {
   static const Pattern otherUse(R"(\b[A-Z]:\\[^\\nrt"']|;\s*$|^\s*\d+ \| )");
   size_t first = line.find('\\');

@@ -16,7 +16,7 @@ constexpr size_t usualWidths[] = {72, 79, 80, 100, 119, 120, 132, 160};
 /// How a line continues the one before it.
 struct Continuation {
   StringRef separator;
-  size_t dropped = 0; ///< Off the front of the continuation.
+  size_t dropped = 0; ///< Bytes to drop from the start of the continuation.
 };
 
 /// Joins each line to the one before it where `continuationAt(index)` gives a Continuation.
@@ -61,7 +61,7 @@ size_t colourBytesIn(StringRef text) {
   return bytes;
 }
 
-/// `fold` counts bytes, an editor characters, and a terminal those that it shows.
+/// Accepts a width in bytes (`fold`), characters (editors) or visible characters (terminals).
 bool hasWidth(StringRef text, size_t width) {
   if (text.size() <= width || text.size() > 4 * width)
     return text.size() == width;
@@ -74,7 +74,7 @@ bool startsOwnLine(StringRef text) {
   return !starts.empty() && starts.front() <= indentOf(text);
 }
 
-/// The end of a path that was cut in two also looks like the start of a line.
+/// Like `startsOwnLine`, but false if `tail` may be the rest of a path that the wrap split.
 bool surelyStartsLine(StringRef head, StringRef tail) {
   if (size_t length = prefixLength(tail); length && length == prefixLength(head))
     return true;
@@ -86,10 +86,10 @@ bool surelyStartsLine(StringRef head, StringRef tail) {
          !llvm::is_contained(lineStartsIn(joined), head.size() - lastWord.size());
 }
 
-/// The length that most of the longest lines have; 0 if there is none.
+/// Guesses the wrap width: the most common length among the longest lines, or 0.
 size_t commonWidth(const Block &block) {
   std::array<size_t, widestWrap + 2> counts{};
-  // Among thousands of lines, those that are all ASCII tell enough.
+  // In a long block, counting bytes is enough, since most lines are ASCII.
   bool countBytes = !block.isShort();
   for (size_t index = 0; index < block.lines.size(); index += block.isShort() ? 1 : 4) {
     StringRef text = block.lines[index].text;
@@ -105,14 +105,14 @@ size_t commonWidth(const Block &block) {
   return best;
 }
 
-/// What follows the lines that fill a width.
+/// Statistics of the lines that exactly fill a width, and of the lines after them.
 struct Evidence {
   size_t full = 0;
   size_t ownLines = 0;
   size_t prefixed = 0;
   size_t indent = widestWrap;
   bool keepsSpaces = false;
-  /// A command has its `-o` on the next line. Like commands are cut alike, so endings do not tell.
+  /// A command's `-o` is on the next line. Similar commands wrap alike, so endings prove nothing.
   bool cutsCommand = false;
   std::set<StringRef> endings;
 };
@@ -158,7 +158,7 @@ bool joinHardWraps(Block &block) {
   bool usual =
       llvm::is_contained(usualWidths, width - indent) || llvm::is_contained(usualWidths, width);
   bool oneLine = seen.full > 2 && seen.full + 1 == block.lines.size();
-  // Prefixes on the continuations were added after the wrapping, and must come off first.
+  // If the continuations have prefixes, those were added after wrapping and must go first.
   if (seen.endings.size() < (usual || seen.cutsCommand ? 1 : 2) ||
       (!oneLine && seen.ownLines * 2 >= seen.full) || seen.prefixed * 3 > seen.full * 2)
     return false;
@@ -195,7 +195,7 @@ bool joinWordWraps(Block &block) {
     return !tail.trim().empty() && overflows(head, tail, width) && !startsOwnLine(tail) &&
            indentOf(tail) <= indentOf(head) && !head.ends_with("\\");
   };
-  // Chance gives a log one or two such lines: its longest.
+  // A log's one or two longest lines look wrapped by chance, so require more.
   size_t count = 0;
   for (size_t index = 1; index < block.lines.size(); ++index)
     count += continues(index) &&

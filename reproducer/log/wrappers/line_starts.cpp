@@ -1,4 +1,4 @@
-// Where lines began in text whose newlines became spaces.
+// Finds where lines began in a flattened log, whose newlines became spaces.
 #include "reproducer/diagnostics/pattern.h"
 #include "reproducer/log/command_line.h"
 #include "reproducer/log/wrappers/wrappers.h"
@@ -10,8 +10,8 @@ namespace gpurepro {
 namespace {
 
 enum class Confidence {
-  Sure,      ///< Never stands within a line, so a line with one inside was flattened.
-  Likely,    ///< Counts within a line that is known to be flattened.
+  Sure,      ///< Occurs only at a line's start, so finding it mid-line proves flattening.
+  Likely,    ///< Marks a start only in a line that is known to be flattened.
   Command,   ///< As `Likely`, unless the word before it takes a program.
   AfterFile, ///< As `Likely`, if the word before it is a file's name.
 };
@@ -86,7 +86,7 @@ size_t previousWord(StringRef text, size_t start) {
   return wordStart(text, start);
 }
 
-/// True when what stands before `start` needs what follows: `-ccbin g++`, `LLVM ERROR: `.
+/// True if the word before `start` takes what follows as its value: `-ccbin g++`, `LLVM ERROR`.
 bool belongsToPrevious(StringRef text, size_t start, Confidence confidence) {
   StringRef previous = text.slice(previousWord(text, start), start).rtrim();
   constexpr StringRef introducers[] = {"LLVM", "error:", "output:", "RuntimeError:", "command:"};
@@ -119,11 +119,11 @@ std::vector<Start> startsIn(StringRef text) {
     const LineStart &row = table.rows[index];
     std::optional<size_t> found;
     size_t start = wordStart(text, at + (text[at] == ' '));
-    // A rule of equals signs has its cue at every offset.
+    // A row of equals signs matches its cue at every offset, so check each word once.
     if (std::pair word(index, start); std::exchange(last, word) == word)
       return true;
     for (unsigned back = 0; back <= row.words; ++back, start = previousWord(text, start)) {
-      // A match must reach the cue's word, or it is another line's.
+      // A match must reach the cue's word, or it belongs to an earlier line.
       size_t length = row.pattern.lengthAt(text.substr(start, 600));
       if (length && (back == 0 || start + length >= at))
         found = start;
@@ -138,7 +138,7 @@ std::vector<Start> startsIn(StringRef text) {
   return starts;
 }
 
-/// After a message, two spaces were a newline and then a blank line or quoted source.
+/// Adds one recovered line. Two spaces after a message were a newline, so the text is split there.
 void addPiece(std::vector<Line> &lines, StringRef text, uint64_t number) {
   static const Pattern message(
       R"((?:\S+ ){0,4}?(?:error|fatal|note|ERROR)(?: #[\w-]+)? *: +\S(?:[^ ]|\. +[A-Z]|:  +| +:| [^ ])*)");
@@ -149,8 +149,8 @@ void addPiece(std::vector<Line> &lines, StringRef text, uint64_t number) {
     lines.push_back({text.take_front(length), number, true});
     text = text.drop_front(length + 1);
   }
-  // What follows a long line is many more that we do not know. In short pieces, each cue in them
-  // costs only a short search.
+  // A very long piece is many unrecognized lines. Split it into short pieces, so that each cue in
+  // it costs only a short search.
   constexpr size_t longestLine = 4096;
   constexpr size_t piece = 512;
   if (text.size() > longestLine && !findProgram(text.take_front(piece)) &&
@@ -202,7 +202,7 @@ bool cutAtLineStarts(Block &block) {
     addPiece(lines, line.text.substr(from), line.number);
   }
   block.lines = std::move(lines);
-  // The pieces have no wrapping left that could be told from chance.
+  // Report no change: any wrapping detected in the pieces would be a coincidence.
   return false;
 }
 

@@ -14,7 +14,7 @@ namespace {
 constexpr const char *timestamp =
     R"(\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?(?: std(?:out|err) [FP])?(?: |$))";
 
-/// Prefixes that their shape gives away. Each takes one space after it, so indentation survives.
+/// Prefixes recognized by shape alone. Each consumes one space, so indentation is preserved.
 constexpr const char *knownShapes[] = {
     timestamp,
     R"((?:[A-Z][a-z]{2} [ \d]\d )?\[?\d\d:\d\d:\d\d(?:\.\d+)?\]?(?: |$))",
@@ -31,11 +31,11 @@ constexpr const char *knownShapes[] = {
     R"(E {3}|npm (?:ERR!|error) )", // pytest, npm
 };
 
-/// Prefixes that count only when neighbouring lines have the same: a package, service or worker.
+/// A package, service or worker name. It is a prefix only if neighbouring lines share it.
 constexpr const char *namedShape =
     R"( *(?:[A-Za-z][\w.+@=/-]*(?:[:>]| +\|)|\[[A-Za-z][^\]]{0,50}\]:?|\([A-Za-z][\w =.:,-]{0,60}\)|\|)(?: |$))";
 
-/// What compilers and build tools themselves put before a colon.
+/// Words that compilers and build tools put before a colon, which are not prefixes.
 constexpr const char *ownWords =
     R"((?i)^ *(?:\w*make|ninja|note|info|debug|fatal|remark|failed|fail|ld|collect2|cc1\w*|nvrtc|)"
     R"((?:\S*[/-])?(?:ba|da|z)?sh|\S*(?:error|warning|exception)|\S*/\S*|\S+\.(?:c|cc|cpp|cu|hip|h|o)):)";
@@ -43,7 +43,7 @@ constexpr const char *ownWords =
 size_t knownLength(StringRef text) {
   static const Pattern known(
       " *(?:(?:" + llvm::join(std::begin(knownShapes), std::end(knownShapes), ")|(?:") + "))");
-  // These two start with free text, so they are slow to rule out unless their one sign is missing.
+  // These two patterns start with free text and are slow, so first check for a tab or a `%`.
   static const Pattern ghRunView(std::string(R"( *[^\t]{1,80}\t[^\t]{1,80}\t)") + timestamp);
   static const Pattern tqdm(std::string(R"( *[^|"{]{0,60})") + progressBar);
   text = text.take_front(200);
@@ -86,14 +86,14 @@ std::string shapeOf(StringRef word) {
   return shape;
 }
 
-/// The shape of the word that starts the lines of a flattened text: the first that recurs.
+/// The first prefix that recurs in a flattened text, with its digits replaced by 0.
 std::string recurringPrefix(StringRef text) {
   text = text.take_front(4096);
   std::map<std::string, size_t> counts;
   Strings order;
   StringRef previous;
   for (StringRef word : llvm::split(text, ' ')) {
-    // docker compose sets its bar apart from the name.
+    // docker compose puts a space between the name and the bar.
     if (word == "|" && !previous.empty() && llvm::isAlpha(previous.front()))
       word = text.slice(previous.begin() - text.begin(), word.end() - text.begin());
     previous = word.empty() ? previous : word;
@@ -154,7 +154,7 @@ bool dropPrefixes(Block &block) {
 }
 
 bool cutAtPrefixes(Block &block) {
-  // Only a block of few lines can be flattened throughout.
+  // A block with many lines was not flattened.
   if (block.lines.size() > 16)
     return false;
   std::vector<Line> lines;

@@ -4,8 +4,7 @@
 
 namespace gpurepro {
 
-// Each wrapper declines text in which another is evidently the outer one, and after any change the
-// table is tried from the top. Those that guess most come last.
+// The functions that rely most on guessing come last.
 void unwrap(Block &block) {
   constexpr int deepestStack = 16;
   constexpr bool (*wrappers[])(Block &) = {

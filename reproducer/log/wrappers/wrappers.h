@@ -1,32 +1,37 @@
-// The first layer of scanning: undo what terminals, CI systems and pasting did to a log. Each
-// function undoes one layer of one kind of wrapping, and returns whether it found any.
+// The first layer of scanning: undo what terminals, CI systems and pasting did to a log.
+//
+//   12:00:01 #7 0.52 \e[31mptxas fatal   : Unresolved\e[0m     as saved by Jenkins from docker
+//   ptxas fatal   : Unresolved                                after unwrapping
+//
+// Each function undoes one layer and returns whether it changed anything. It leaves the text alone
+// if another kind of wrapping is evidently outermost. `unwrap` starts over after every change.
 #pragma once
 
 #include "reproducer/log/block.h"
 
 namespace gpurepro {
 
-/// Undoes every layer, in whatever order they were put on.
+/// Undoes every layer, in whatever order the layers were applied.
 void unwrap(Block &block);
 
 bool joinHardWraps(Block &block);
 bool joinWordWraps(Block &block);
 bool joinCMakeParagraphs(Block &block);
 bool joinSpackExcerpts(Block &block);
-/// Non-breaking spaces, and progress that carriage returns glued on.
+/// Removes non-breaking spaces, and progress text that a carriage return overwrote.
 bool dropControls(Block &block);
-/// Progress bars in flattened lines whose carriage returns became spaces too.
+/// Removes progress bars from flattened lines, whose carriage returns became spaces too.
 bool dropFlattenedBars(Block &block);
-/// Colour, and HTML's entities.
+/// Removes colour codes and decodes HTML entities.
 bool dropMarkup(Block &block);
 bool dropPrefixes(Block &block);
-/// JSON strings and Python's `repr`.
+/// Decodes JSON strings and Python's `repr`.
 bool decodeEscapes(Block &block);
-/// Flattened lines that had a prefix are cut where it recurs; others where a line seems to start.
+/// These split a flattened line where its prefix recurs, or else where a line seems to start.
 bool cutAtPrefixes(Block &block);
 bool cutAtLineStarts(Block &block);
 
-/// No terminal or editor is taken to be narrower.
+/// The narrowest width at which a terminal or editor is assumed to wrap.
 constexpr size_t narrowestWrap = 60;
 
 /// The pattern of tqdm's bar, from its percentage on.
