@@ -16,7 +16,7 @@ struct Architecture {
   std::string processor; ///< As LLVM names it: `sm_90a`, `sm_90`, `gfx90a`.
   std::string features;  ///< As LLVM names them: `-xnack`.
 
-  /// Checks the form only: whether a compiler knows the architecture is that compiler's to say.
+  /// Checks the syntax only. Each compiler decides whether it supports the architecture.
   static Expected<Architecture> parse(StringRef name);
   /// True for `compute_N`, which stays PTX.
   bool isVirtual() const { return name.starts_with("compute_"); }
@@ -25,7 +25,7 @@ struct Architecture {
   }
 };
 
-/// From the start of an architecture's name, or of a list of them.
+/// The vendor of an architecture, or of the first in a list.
 inline Platform platformOf(StringRef arch) {
   return arch.starts_with("gfx") ? Platform::Rocm : Platform::Cuda;
 }

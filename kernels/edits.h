@@ -6,9 +6,9 @@
 namespace gpurepro::kernels {
 
 enum class MlirEdit {
-  Symbols,    ///< Erases a function, global or module that nothing left refers to.
+  Symbols,    ///< Erases an unreferenced function, global or module.
   Results,    ///< Makes a function that is never called return nothing.
-  Operations, ///< Erases one, and rewires its uses to another value of the same type.
+  Operations, ///< Erases an operation, and replaces its uses with another value of the same type.
   Branches,   ///< Always takes one successor.
   Regions,    ///< Replaces an operation with the contents of one of its regions.
   Arguments,  ///< Drops an unused argument of a function that is never called.
@@ -20,7 +20,7 @@ constexpr auto spellings(MlirEdit) {
 }
 
 struct EditedMlir {
-  /// How many edits of the kind the module that was sent allows.
+  /// The number of possible edits of the requested kind.
   size_t count = 0;
   /// None when no edit was chosen, none had any effect, or the result does not verify.
   std::optional<std::string> mlir;

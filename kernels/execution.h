@@ -1,4 +1,4 @@
-// What it takes to run a gpu.module: how its kernels are called, and a CPU to call them on.
+// Requests for running a gpu.module: inspect its kernels' arguments, or run them on the CPU.
 #pragma once
 
 #include "kernels/catalog/element.h"
@@ -9,7 +9,7 @@ namespace gpurepro::kernels {
 /// A memref among a kernel's arguments.
 struct Buffer {
   bool isScalar = false;
-  /// As the kernel loads or stores it, with integers taken as signed. Empty where it does neither.
+  /// The type that the kernel loads or stores (integers as signed); empty for an unused buffer.
   std::optional<Element> element;
 
   static void fields(auto &self, auto field) {
@@ -24,7 +24,7 @@ struct Interface {
   std::string symbol;
   unsigned indexBits = 32;
   std::vector<Buffer> buffers; ///< The operands, then the result.
-  unsigned block = 0;          ///< 0 where the module does not say.
+  unsigned block = 0;          ///< The block size, or 0 if the module does not give one.
   unsigned unroll = 1;
 
   static void fields(auto &self, auto field) {

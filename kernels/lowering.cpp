@@ -14,7 +14,7 @@
 namespace gpurepro::kernels {
 namespace {
 
-/// The answer to one request. Its lock makes concurrent askers wait for the first.
+/// A cache entry. Its lock makes concurrent callers wait for the first caller's result.
 struct Answer {
   std::mutex mutex;
   std::optional<Lowered> lowered;
@@ -32,7 +32,7 @@ std::shared_ptr<Answer> answerTo(const LowerRequest &request) {
 }
 
 Expected<Lowered> ask(Workers &workers, LowerRequest request) {
-  // Showing the worker the folders of all fetched toolchains lets one worker serve them all.
+  // Let the worker read every fetched toolchain, so that one worker serves all of them.
   Path fetched = realPath(Store::folder());
   std::set<Path> readable = {fetched};
   for (std::string &library : request.libraries) {
@@ -62,7 +62,7 @@ Expected<Lowered> lower(Workers &workers, const LowerRequest &request) {
 }
 
 bool callsDeviceLibrary(StringRef mlir) {
-  // On AMD's side, the sizes of the block and the grid come from a library too.
+  // On AMD, the block and grid sizes also come from a device library.
   constexpr std::array signs = {"__nv_",        "__ocml_",   "__ockl_",     "math.",
                                 "arith.remf",   "sreg.ntid", "sreg.nctaid", "gpu.block_dim",
                                 "gpu.grid_dim", "numf"};

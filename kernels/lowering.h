@@ -35,10 +35,10 @@ struct LowerRequest {
   std::string mlir;
   std::string arch;
   Emit emit = Emit::Assembly;
-  /// 88 for 8.8. Raised to the lowest that the target allows.
+  /// 88 means PTX 8.8. A version below the target's minimum is raised to that minimum.
   unsigned ptxVersion = 0;
   bool flushDenormals = false;
-  /// Bitcode files, from which what the module calls is linked.
+  /// Bitcode libraries. Only the functions that the module calls are linked.
   Strings libraries;
 
   static void fields(auto &self, auto field) {
@@ -51,8 +51,8 @@ struct LowerRequest {
   }
 };
 
-/// A module that cannot be read or lowered, or an unknown target, is `Unavailable`; a crash of LLVM
-/// is `Failed`. Recent answers are remembered, so toolchains that ask the same share one.
+/// An unreadable module, a failed lowering or an unknown target is `Unavailable`; a crash of LLVM
+/// is `Failed`. Recent results are cached, so toolchains that make the same request share one run.
 Expected<Lowered> lower(Workers &workers, const LowerRequest &request);
 
 /// False only when the module surely calls nothing in libdevice or ROCm's device libraries.
@@ -61,11 +61,11 @@ bool callsDeviceLibrary(StringRef mlir);
 /// The passes from a catalog kernel to the LLVM dialect, for `mlir-opt --pass-pipeline`.
 std::string devicePipeline(const Architecture &arch);
 
-/// LLVM IR with the constants that steer ROCm's device libraries. ROCm ships each in a file of its
-/// own, but has none for an architecture that is newer than the release.
+/// LLVM IR that defines the control constants of ROCm's device libraries. ROCm ships them as
+/// bitcode files, but has none for an architecture newer than the release.
 std::string libraryControls(const Architecture &arch);
 
-/// "LLVM 22": what the worker was built with.
+/// The release that the worker was built with, such as "LLVM 22".
 std::string workerRelease();
 
 } // namespace gpurepro::kernels

@@ -147,7 +147,7 @@ std::optional<Kernel> findKernel(StringRef name) {
     return std::nullopt;
   StringRef rest = core;
   std::optional<Element> last = takeType(rest);
-  // The first releases named only the input's type.
+  // Early TensorFlow releases put only the input type in the name.
   std::optional<Element> first = takeType(rest);
   std::string opName = rest.str();
   RE2::Replace(&opName, platform, "");

@@ -10,7 +10,7 @@ namespace gpurepro::kernels {
 /// One of a kernel's device functions.
 struct Form {
   std::string symbol;
-  /// The operand that is one value for all elements, if any.
+  /// The operand that is a scalar, broadcast to all elements, if any.
   std::optional<unsigned> scalarOperand;
 };
 
@@ -28,17 +28,17 @@ struct Kernel {
   std::string symbol() const;
   /// `less_gpu_less_kernels_gpu_ui64_i1`, from which Bazel's targets and files are named.
   std::string stem() const;
-  /// Consecutive elements for each thread.
+  /// The number of consecutive elements that each thread handles.
   unsigned unroll() const;
   std::vector<Element> operands() const;
-  /// In TensorFlow's order, and named as its modules are.
+  /// The kernel's device functions, with TensorFlow's order and module names.
   std::vector<Form> forms() const;
 };
 
 const std::vector<Kernel> &catalog();
 
-/// From a kernel's name, its Bazel label, one of its files or its symbol, in any release's naming.
-/// Also finds types that TensorFlow 2.20 does not build, where the op has a formula for them.
+/// Finds a kernel by its name, Bazel label, file or symbol, in any release's naming scheme. Also
+/// finds types that TensorFlow 2.20 does not build, if the op has a formula for them.
 std::optional<Kernel> findKernel(StringRef name);
 
 /// The kernels that any of `patterns` names, as for `findKernel` or as a glob such as `less_*`.

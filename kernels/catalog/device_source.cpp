@@ -6,7 +6,7 @@
 namespace gpurepro::kernels {
 namespace {
 
-/// Neither vendor's complex type has operators and functions that the other's has too.
+/// CUDA's and HIP's complex types have no common interface, so the source defines its own.
 constexpr const char *complexType = R"(
 #ifndef KERNEL_COMPLEX
 #define KERNEL_COMPLEX
@@ -55,7 +55,7 @@ std::string prelude(const Kernel &kernel, Platform platform) {
   return text;
 }
 
-/// The names that a Formula's expression may use, where it does.
+/// Declares the names that the kernel's expression uses: S, T, R, and if needed U and `bits`.
 std::string declarations(const Kernel &kernel) {
   ElementFacts input = factsOf(kernel.input);
   StringRef expression = kernel.formula->expression;

@@ -30,9 +30,9 @@ struct ElementFacts {
   Kinds kind;
   unsigned bytes;
   const char *mlir;
-  const char *device; ///< In CUDA and HIP.
+  const char *device; ///< The type's name in CUDA and HIP.
   const char *tensorflow;
-  Element part; ///< Of a complex number; else the type itself.
+  Element part; ///< A complex type's component type; otherwise the type itself.
 };
 
 constexpr ElementFacts factsOf(Element element) {
@@ -90,7 +90,7 @@ Scalar toScalar(T value) {
     return static_cast<double>(value);
 }
 
-/// As C++ converts; a complex number gives a real type its real part.
+/// Converts by C++'s rules. A complex value converted to a real type gives its real part.
 template <class T>
 T fromScalar(const Scalar &scalar) {
   return std::visit(
@@ -105,9 +105,9 @@ T fromScalar(const Scalar &scalar) {
 
 /// Element `index` of an array in memory.
 Scalar loadElement(Element element, llvm::StringRef array, size_t index);
-/// `value`, converted to `element`, as it lies in memory.
+/// The bytes in memory of `value` converted to `element`.
 std::string bytesOf(Element element, const Scalar &value);
-/// With enough digits to tell it from its neighbours.
+/// Prints enough digits to distinguish any two values.
 std::string printScalar(const Scalar &value);
 
 } // namespace gpurepro::kernels

@@ -8,7 +8,7 @@
 
 namespace gpurepro::kernels {
 
-// What CUDA and HIP declare globally, with overloads for float.
+// CUDA and HIP declare these functions globally, with overloads for float.
 using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atan2, std::atanh, std::ceil,
     std::copysign, std::cos, std::cosh, std::erf, std::erfc, std::exp, std::expm1, std::fabs,
     std::floor, std::fmod, std::isfinite, std::isinf, std::log, std::log1p, std::nextafter,

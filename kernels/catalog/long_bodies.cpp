@@ -5,7 +5,7 @@
 namespace gpurepro::kernels {
 namespace {
 
-/// A statement that defines `result` as `value` converted, between types that are not complex.
+/// MLIR that converts `value` between two non-complex types and names the result `result`.
 std::string convert(const char *result, const std::string &value, Element from, Element to) {
   ElementFacts source = factsOf(from);
   ElementFacts target = factsOf(to);
@@ -89,7 +89,7 @@ std::string lgammaBody(Element input, Element output) {
          convert("%r", "%wide", Element::F64, output);
 }
 
-/// Past log(epsilon) + 2 from zero, one of the two terms is lost in rounding.
+/// Far enough from zero (log(epsilon) + 2), softplus rounds to x or to exp(x).
 std::string softplusBody(Element input, Element) {
   const char *limit = input == Element::F16 ? "7.011" : input == Element::F32 ? "13.942" : "34.044";
   return llvm::formatv("%high = arith.constant {0}; %low = arith.negf %high; %e = math.exp %x;"

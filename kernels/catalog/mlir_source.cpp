@@ -49,7 +49,7 @@ Strings computation(const Kernel &kernel) {
   return lines;
 }
 
-/// Which element a thread handles, and whether it exists.
+/// MLIR that computes a thread's element index and opens the bounds check.
 Strings indexing(const Kernel &kernel) {
   Strings lines = {
       llvm::formatv("%tile = arith.constant {0} : index", kernel.op->tile * kernel.unroll()),

@@ -10,7 +10,7 @@ namespace gpurepro::kernels {
 /// How far a floating-point result may lie from the reference.
 struct Tolerance {
   unsigned ulps = 0;
-  /// Results smaller than this are held to the ULP of this, where the terms of a sum cancel.
+  /// Smaller results use this value's ULP, to allow for cancellation in a sum.
   double floor = 0;
 };
 
@@ -42,7 +42,7 @@ struct Formula {
 enum class Operands {
   One,
   Two,       ///< Either may be a scalar.
-  TwoArrays, ///< Of one shape.
+  TwoArrays, ///< Both operands have the same shape.
   ConditionAndTwo,
 };
 
@@ -61,8 +61,8 @@ constexpr auto spellings(Mode) { return std::array{"ahead", "ahead+jit", "jit"};
 struct Op {
   const char *name;
   Operands operands;
-  /// For each Mode, its input types. F, C, S and U stand for all floating-point, complex, signed
-  /// and unsigned types.
+  /// The input types for each Mode. F, C, S and U stand for all floating-point, complex, signed and
+  /// unsigned types.
   std::array<const char *, 3> types;
   unsigned tile;
   Unroll unroll;
@@ -72,7 +72,7 @@ struct Op {
 
 const std::vector<Op> &opTable();
 
-/// The bodies that are too long, or vary too much, for a row.
+/// Bodies that are too long for a table row, or that depend on the types.
 std::string castBody(Element input, Element output);
 std::string lgammaBody(Element input, Element output);
 std::string softplusBody(Element input, Element output);

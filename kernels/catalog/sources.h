@@ -10,7 +10,7 @@ namespace gpurepro::kernels {
 /// each function takes TensorFlow's arguments: the count, then each operand's memref and the
 /// result's.
 std::string mlirSource(const std::vector<Kernel> &kernels);
-/// With one form only, as in each of TensorFlow's modules.
+/// A gpu.module with one form only, as TensorFlow generates it.
 std::string mlirSource(const Kernel &kernel, const Form &form);
 
 /// Stand-alone CUDA or HIP. The sources of several kernels can be joined into one file.

@@ -63,8 +63,8 @@ std::string emitFile(llvm::Module &module, llvm::TargetMachine &machine,
   return code.str().str();
 }
 
-/// The newest PTX version up to `wanted` that LLVM knows, as a feature; or no feature, which gives
-/// the target's lowest, where that is higher. LLVM tells the lowest only by printing it.
+/// The feature for the newest PTX version up to `wanted` that LLVM knows, or "" to get the target's
+/// minimum if that is higher. LLVM reveals the minimum only in the PTX that it prints.
 Expected<std::string> ptxFeature(const Architecture &arch, unsigned wanted) {
   if (wanted == 0)
     return "";

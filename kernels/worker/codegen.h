@@ -13,7 +13,7 @@ namespace gpurepro::kernels {
 Expected<std::string> generateCode(llvm::Module &module, const Architecture &arch,
                                    const LowerRequest &request);
 
-/// Spells out the intrinsics that older GPU back ends cannot select.
+/// Expands the intrinsics that older GPU back ends cannot select.
 void expandNewerIntrinsics(llvm::Module &module);
 
 /// The module's text, without the attributes and flags that releases since LLVM 15 have added.

@@ -16,7 +16,7 @@
 namespace gpurepro::kernels {
 
 mlir::MLIRContext &sharedContext() {
-  // Never destroyed, which would only slow the worker's exit.
+  // The context is leaked on purpose: destroying it would only slow the worker's exit.
   static mlir::MLIRContext *context = [] {
     mlir::DialectRegistry registry;
     mlir::registerAllDialects(registry);

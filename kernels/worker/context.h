@@ -8,21 +8,21 @@
 
 namespace gpurepro::kernels {
 
-/// Knows every upstream dialect and conversion, loading each on first use, and lets operations of
-/// other dialects through in generic form.
+/// The worker's context. It loads any upstream dialect on first use, and accepts operations of
+/// other dialects in generic form.
 mlir::MLIRContext &sharedContext();
 
-/// Runs `step`. If it fails, MLIR's first error follows `what` in an `Unavailable` problem.
+/// Runs `step`. A failure is `Unavailable`, with `what` and MLIR's first error as the message.
 Error withDiagnostics(StringRef what, llvm::function_ref<llvm::LogicalResult()> step);
 
 /// Parses and verifies. Text that is not one `module` is wrapped in one.
 Expected<mlir::OwningOpRef<mlir::ModuleOp>> parseMlir(StringRef text);
 
 enum class Syntax { Custom, Generic };
-/// Without locations, and ending in a newline.
+/// Prints without locations, and ends with a newline.
 std::string printMlir(mlir::Operation *operation, Syntax syntax);
 
-/// `pipeline` as for `mlir-opt --pass-pipeline`.
+/// Runs `pipeline`, which has the syntax of `mlir-opt --pass-pipeline`.
 Error runPipeline(mlir::ModuleOp module, StringRef pipeline);
 
 } // namespace gpurepro::kernels

@@ -1,5 +1,5 @@
-// The kernel's LLVM IR on the host: a thread's position comes from a global, and the math library
-// from the C library.
+// Runs a kernel's LLVM IR on the host. Thread positions are read from memory, and math functions
+// come from the C library.
 #include "backends/launchers/plan.h"
 #include "kernels/worker/device_module.h"
 #include "kernels/worker/math_library.h"
@@ -17,14 +17,14 @@ namespace {
 
 namespace orc = llvm::orc;
 
-/// NVVM's special registers, each for x, y and z.
+/// NVVM's special registers, each with an x, y and z.
 constexpr std::array<StringRef, 4> registerNames = {"tid", "ctaid", "ntid", "nctaid"};
 using Position = std::array<std::array<uint32_t, 3>, 4>;
 enum Register { Thread, Block, BlockSize, GridSize };
 
 std::string entryName(StringRef symbol) { return "entry." + symbol.str(); }
 
-/// Returns false for an intrinsic that does not read a position.
+/// Replaces calls of a thread-position intrinsic with loads. Returns false for other functions.
 bool readFromMemory(llvm::Function &intrinsic, Position &position) {
   StringRef name = intrinsic.getName();
   if (!name.consume_front("llvm.nvvm.read.ptx.sreg."))
@@ -45,7 +45,7 @@ bool readFromMemory(llvm::Function &intrinsic, Position &position) {
   return true;
 }
 
-/// A function that takes the kernel's arguments as an array of 64-bit words.
+/// Adds a wrapper that takes the kernel's arguments as an array of 64-bit words.
 void addEntry(llvm::Function &kernel) {
   llvm::IRBuilder<> builder(kernel.getContext());
   kernel.setCallingConv(llvm::CallingConv::C);
@@ -62,7 +62,7 @@ void addEntry(llvm::Function &kernel) {
   builder.CreateRetVoid();
 }
 
-/// What the host's code generator may call for 16-bit floats. A static program exports none of it.
+/// Conversions that host code may call for 16-bit floats. A static program does not export them.
 orc::SymbolMap halfConversions(orc::LLJIT &jit) {
   orc::SymbolMap symbols;
   auto add = [&](const char *name, auto *function) {
@@ -102,7 +102,7 @@ Expected<std::unique_ptr<orc::LLJIT>> compile(const RunOnCpuRequest &request, Po
   TRY(retarget(device.module, Platform::Cpu));
   auto context = std::make_unique<llvm::LLVMContext>();
   std::unique_ptr<llvm::Module> module = TRY(translate(device, *context));
-  // Unoptimized, it is a reference that shares no optimizer's bugs with the GPU's code.
+  // Compile without optimization, so that the reference shares no optimizer bug with the GPU code.
   orc::JITTargetMachineBuilder host = TRY(orc::JITTargetMachineBuilder::detectHost());
   host.setCodeGenOptLevel(llvm::CodeGenOptLevel::None);
   auto jit = TRY(orc::LLJITBuilder().setJITTargetMachineBuilder(host).create());

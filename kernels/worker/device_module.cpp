@@ -48,7 +48,7 @@ Expected<Lowered> answerLower(const LowerRequest &request) {
   Architecture arch = TRY(Architecture::parse(request.arch));
   DeviceModule device = TRY(readDeviceModule(request.mlir, arch));
   if (request.emit == Emit::DeviceMlir) {
-    // On its own, it is printed with no module around it.
+    // Detach the gpu.module, so that it prints without an enclosing module.
     device.module->remove();
     mlir::OwningOpRef<mlir::Operation *> alone = device.module;
     return Lowered{printMlir(*alone, Syntax::Generic), device.retargeted};

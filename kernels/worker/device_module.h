@@ -24,7 +24,7 @@ Expected<std::unique_ptr<llvm::Module>> translate(const DeviceModule &device,
                                                   llvm::LLVMContext &context);
 
 /// Replaces the other vendor's thread positions, kernel marks and library calls with `platform`'s.
-/// Returns whether there were any. An operation that has no twin is `Unavailable`.
+/// Returns whether anything changed. An operation with no equivalent is `Unavailable`.
 Expected<bool> retarget(mlir::Operation *module, Platform platform);
 
 } // namespace gpurepro::kernels

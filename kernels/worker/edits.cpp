@@ -49,7 +49,7 @@ public:
     return found;
   }
 
-  /// Goes backwards, so that what is nested or used is edited before what holds or defines it.
+  /// Edits in reverse order, so nested operations and uses come before parents and definitions.
   void apply(MlirEdit kind, std::vector<Site> chosen) {
     if (kind == MlirEdit::Symbols)
       spareWhatIsNeeded(chosen);
@@ -61,7 +61,7 @@ public:
   }
 
 private:
-  /// A function whose type can change, since nothing refers to it.
+  /// Returns `op` as a function if it is defined and unreferenced, so that its type may change.
   Function asFree(Operation *op) const {
     auto function = llvm::dyn_cast_if_present<Function>(op);
     return function && !function.isExternal() && !referenced.contains(nameOf(op)) ? function
@@ -71,7 +71,7 @@ private:
   unsigned countParts(MlirEdit kind, Operation *op) {
     bool isInner = op != module && !nameOf(op) && !op->hasTrait<mlir::OpTrait::IsTerminator>();
     switch (kind) {
-    case MlirEdit::Symbols: // A module that is all its parent holds is the very thing compiled.
+    case MlirEdit::Symbols: // Keep a module that is its parent's only child: it is the input.
       return op != module && nameOf(op) &&
              !(op->hasTrait<mlir::OpTrait::SymbolTable>() &&
                llvm::hasSingleElement(*op->getBlock()));
@@ -133,8 +133,8 @@ private:
     std::erase_if(chosen, [&](const Site &site) { return !doomed.contains(site.op); });
   }
 
-  /// A value that `op` could use: an operand of its own, or an argument of its function, which
-  /// gets a new one if need be.
+  /// Finds a value of `type` that is available at `op`: one of its operands, or an argument of the
+  /// enclosing function. Adds a new argument if there is none.
   Value standIn(Operation *op, mlir::Type type) {
     auto hasType = [&](Value value) { return value.getType() == type; };
     if (auto operand = llvm::find_if(op->getOperands(), hasType); operand != op->operand_end())
@@ -185,7 +185,7 @@ private:
     op->erase();
   }
 
-  /// Drops the blocks that nothing reaches, and joins each to a predecessor that only jumps to it.
+  /// Erases unreachable blocks, and merges each block into a predecessor that only jumps to it.
   void straighten(mlir::Region &body) {
     (void)mlir::eraseUnreachableBlocks(rewriter, body);
     for (Block &block : llvm::make_early_inc_range(body)) {
@@ -219,7 +219,7 @@ private:
   mlir::ModuleOp module;
   mlir::IRRewriter rewriter;
   llvm::DenseSet<mlir::StringAttr> referenced;
-  /// Erased operations, for which further sites may have been chosen.
+  /// Operations already erased. Later sites may still point at them.
   llvm::DenseSet<Operation *> replaced;
 };
 

@@ -74,7 +74,7 @@ std::vector<Types> overloadsToTry(llvm::Intrinsic::ID id, StringRef suffix,
   return all;
 }
 
-/// Null where LLVM's verifier objects. `constant` fills the operands that must be constants.
+/// Returns null if LLVM's verifier rejects the call. `constant` fills the immediate operands.
 std::unique_ptr<llvm::Module> makeCaller(llvm::Intrinsic::ID id, const Types &overloads,
                                          const llvm::Triple &triple, unsigned constant,
                                          llvm::LLVMContext &context) {

@@ -11,7 +11,7 @@ struct Row {
   StringRef name;
   void *forFloat;
   void *forDouble;
-  /// Where libdevice's names are not C's.
+  /// libdevice's names, set only if they differ from C's.
   StringRef nvidiaFloat;
   StringRef nvidiaDouble;
 };

@@ -6,12 +6,12 @@
 namespace gpurepro::kernels {
 
 struct MathFunction {
-  std::string name; ///< As in C, for double: `sin`.
+  std::string name; ///< C's name for the double version: `sin`.
   unsigned bits = 64;
 
   /// Reads `__nv_sinf` or `__ocml_sin_f32`. Empty for a function that only one vendor has.
   static std::optional<MathFunction> parse(StringRef symbol);
-  /// For the CPU it is libdevice's name too, which the JIT supplies.
+  /// The function's symbol. The CPU uses libdevice's name, which the JIT defines.
   std::string symbol(Platform platform) const;
   /// The host's implementation, for 32 or 64 bits.
   void *hostAddress() const;

@@ -9,8 +9,8 @@ namespace gpurepro::kernels {
 
 namespace {
 
-/// Which zero `maximum` gives for two of unlike sign is lost, and no comparison here tells them
-/// apart.
+/// Rewrites roundeven, maximum or minimum with older intrinsics. The order of -0 and +0 is lost,
+/// but results are compared without regard to the sign of zero.
 llvm::Value *expand(llvm::CallBase &call) {
   llvm::IRBuilder<> builder(&call);
   llvm::Value *x = call.getArgOperand(0);
@@ -46,7 +46,7 @@ std::string printPortably(llvm::Module &module) {
   module.setModuleIdentifier("");
   module.setSourceFileName("");
   for (llvm::Function &function : module) {
-    // Attributes that are strings carry a kernel's limits, and every release reads them.
+    // Keep the string attributes: they carry a kernel's limits, and every release reads them.
     llvm::AttrBuilder kept(module.getContext());
     for (llvm::Attribute attribute : function.getAttributes().getFnAttrs())
       if (attribute.isStringAttribute())

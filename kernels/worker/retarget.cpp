@@ -22,7 +22,7 @@ struct VendorNames {
 constexpr VendorNames dialects = {"nvvm", "rocdl"};
 constexpr VendorNames libraries = {"__nv_", "__ocml_"};
 constexpr VendorNames kernelMarks = {"nvvm.kernel", "rocdl.kernel"};
-/// Each is followed by x, y or z.
+/// Each name is followed by x, y or z.
 constexpr std::array<VendorNames, 4> positions = {{
     {"nvvm.read.ptx.sreg.tid.", "rocdl.workitem.id."},
     {"nvvm.read.ptx.sreg.ctaid.", "rocdl.workgroup.id."},
@@ -58,7 +58,7 @@ Error replaceOperation(mlir::Operation *operation, Platform platform) {
   return Error::success();
 }
 
-/// libdevice has nothing for f16: the declaration becomes a definition that works in f32.
+/// libdevice has no f16 functions, so give the declaration a body that computes in f32.
 void defineThroughFloat(LLVMFuncOp half, const std::string &floatSymbol) {
   mlir::OpBuilder builder(half);
   mlir::Location place = half.getLoc();
@@ -101,7 +101,7 @@ Error replaceDeclaration(LLVMFuncOp declaration, Platform platform) {
   return Error::success();
 }
 
-/// Drops the other vendor's hints, which change no result.
+/// Converts the kernel mark, and drops the other vendor's hints, which do not affect results.
 bool replaceAttributes(mlir::Operation *operation, Platform platform) {
   bool isKernel = operation->hasAttr(kernelMarks.other(platform));
   for (mlir::NamedAttribute attribute : llvm::to_vector(operation->getDiscardableAttrs()))
@@ -110,7 +110,7 @@ bool replaceAttributes(mlir::Operation *operation, Platform platform) {
   if (isKernel) {
     mlir::Builder builder(operation->getContext());
     operation->setAttr(kernelMarks.of(platform), builder.getUnitAttr());
-    // Without this, ROCDL allows a block 256 threads.
+    // Without this attribute, ROCDL limits a block to 256 threads.
     if (platform == Platform::Rocm)
       operation->setAttr("rocdl.max_flat_work_group_size", builder.getI32IntegerAttr(1024));
   }
