@@ -17,6 +17,19 @@ Roles needsOf(const Command &command);
 /// `Unavailable` when the toolchain lacks one of the command's needs.
 Expected<Invocation> invocationOf(const Command &command, const Toolchain &toolchain);
 
+/// Variables that make GCC's and Clang's preprocessors list the files that they read, as `-M` does.
+/// Unlike `-M`, they work inside any driver, and also when the compile fails.
+Strings headerListVariables(const Path &folder);
+
+/// The absolute paths in the lists that those variables left in `folder`, sorted.
+Strings readHeaderLists(const Path &folder);
+
+/// `command` with the flags that the caller's environment adds to it, such as `NVCC_APPEND_FLAGS`.
+Command withEnvironmentFlags(Command command);
+
+/// The variables that are set and that change what `role` does, but that no flag can replace.
+Strings ignoredVariables(Role role);
+
 struct DriverOutput {
   /// What a user would have seen: without what `invocationOf` asked the driver to add.
   std::string text;

@@ -3,7 +3,7 @@ include(GoogleTest)
 
 gpurepro_sources(sources programs/)
 add_executable(gpurepro-tests ${sources})
-target_link_libraries(gpurepro-tests PRIVATE gpurepro_reproducer GTest::gmock_main)
+target_link_libraries(gpurepro-tests PRIVATE gpurepro_reproducer GTest::gmock)
 set_source_files_properties(support/harness.cpp PROPERTIES
   COMPILE_DEFINITIONS GPUREPRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(gpurepro-tests gpurepro)

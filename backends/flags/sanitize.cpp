@@ -41,8 +41,11 @@ public:
       }
       index = end;
     }
+    for (const auto &[name, line] : movedDefines)
+      result.defines += line;
+    // The command's own `-include` files must see these macros, as they would see a `-D`.
     if (!result.defines.empty())
-      llvm::append_values(result.command.args, "-include", definesHeader);
+      result.command.args.insert(result.command.args.begin(), {"-include", definesHeader});
     return result;
   }
 
@@ -106,11 +109,20 @@ private:
 
   /// A log may choose GCC or Clang and its release, by a name that the sandbox's PATH resolves.
   void takeHostCompiler(const Option &option) {
-    static const LazyRE2 compiler = {R"((?:^|[/-])(gcc|g\+\+|clang(?:\+\+)?)(-\d+)?$)"};
+    static const LazyRE2 compiler = {R"((?:^|[/-])(gcc|[gc]\+\+|cc|clang(?:\+\+)?)(-\d+)?$)"};
+    static const LazyRE2 releaseFolder = {R"(/(?:llvm|gcc)(-\d+)[\d.]*/bin/)"};
     std::string family, release;
-    if (!occurs(option.value, *compiler, &family, &release))
-      return drop(option);
+    if (!occurs(option.value, *compiler, &family, &release)) {
+      result.replacedHostCompiler = option.value;
+      return;
+    }
     std::string name = (family.starts_with("clang") ? "clang++" : "g++") + release;
+    if (std::string installed = name + firstGroup(option.value, *releaseFolder);
+        isFile("/usr/bin/" + installed))
+      name = installed;
+    Path named = Path("/usr/bin") / option.value;
+    if (named != "/usr/bin/" + family + release && realPath(named) != realPath("/usr/bin/" + name))
+      result.replacedHostCompiler = option.value;
     if (name != "g++")
       keep(withValue(option, name));
   }
@@ -120,6 +132,9 @@ private:
     std::string name, value;
     if (!matches(option.value, *define, &name, &value))
       return drop(option);
+    // The last `-D` or `-U` of a name counts, wherever the earlier ones went.
+    std::string macro = name.substr(0, name.find('('));
+    std::erase_if(movedDefines, [&](const auto &moved) { return moved.first == macro; });
     if (!usesShell || isShellWord(option.value))
       return keep(option);
     if (option.name != "-D")
@@ -128,7 +143,8 @@ private:
     value = llvm::join(llvm::split(value, "\\,"), ",");
     std::ranges::replace_if(
         value, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
-    result.defines += "#define " + name + " " + value + (value.ends_with('\\') ? "\n\n" : "\n");
+    movedDefines.emplace_back(macro, "#undef " + macro + "\n#define " + name + " " + value +
+                                         (value.ends_with('\\') ? "\n\n" : "\n"));
   }
 
   void takeForwarded(const FlagTable &table, llvm::ArrayRef<Option> carriers) {
@@ -158,13 +174,15 @@ private:
 
   Isolation isolation;
   bool usesShell;
+  /// Each macro that goes into the header, with its lines there.
+  std::vector<std::pair<std::string, std::string>> movedDefines;
   Sanitized result;
 };
 
 } // namespace
 
 bool isHarmlessPath(StringRef path) {
-  static const LazyRE2 harmless = {R"([\w.\x{80}-\x{10ffff}][\w +=./\x{80}-\x{10ffff}-]*)"};
+  static const LazyRE2 harmless = {R"([\w.\x{80}-\x{10ffff}][\w +=./@~\x{80}-\x{10ffff}-]*)"};
   return staysInside(path) && matches(path, *harmless);
 }
 

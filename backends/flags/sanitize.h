@@ -16,6 +16,8 @@ struct Sanitized {
   Strings dropped;
   /// When not empty, `command` includes `definesHeader`, which must get this text.
   std::string defines;
+  /// The host compiler that the command named, where another will run in its place.
+  std::string replacedHostCompiler;
 };
 
 /// Paths must already be relative to the working folder. Without namespaces, flags that the table

@@ -1,10 +1,12 @@
 # A launcher is built where its vendor's header is found. The driver is loaded at run time.
-if(DEFINED ENV{XDG_CACHE_HOME})
+if(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
   set(cache $ENV{XDG_CACHE_HOME})
 else()
   set(cache $ENV{HOME}/.cache)
 endif()
-file(GLOB cuda_folders /usr/local/cuda* /opt/cuda ${cache}/gpurepro/toolchains/cuda-*/targets/*)
+set(fetched ${cache}/gpurepro/toolchains/cuda-*/targets/*
+  ${cache}/gpurepro-tests/gpurepro/toolchains/cuda-*/targets/*)
+file(GLOB cuda_folders /usr/local/cuda* /opt/cuda ${fetched})
 find_path(GPUREPRO_CUDA_INCLUDE cuda.h
   HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS ${cuda_folders} PATH_SUFFIXES include)
 find_path(GPUREPRO_HIP_INCLUDE hip/hip_runtime_api.h
@@ -12,8 +14,8 @@ find_path(GPUREPRO_HIP_INCLUDE hip/hip_runtime_api.h
 
 # A header that is installed later gets its launcher at the next build.
 if(NOT GPUREPRO_CUDA_INCLUDE)
-  file(GLOB awaited CONFIGURE_DEPENDS
-    /usr/local/cuda*/include/cuda.h ${cache}/gpurepro/toolchains/cuda-*/targets/*/include/cuda.h)
+  list(TRANSFORM fetched APPEND /include/cuda.h)
+  file(GLOB awaited CONFIGURE_DEPENDS /usr/local/cuda*/include/cuda.h ${fetched})
 endif()
 if(NOT GPUREPRO_HIP_INCLUDE)
   file(GLOB awaited CONFIGURE_DEPENDS

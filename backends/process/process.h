@@ -70,6 +70,8 @@ struct Launch {
   std::optional<Sandbox> sandbox;
   Streams streams = Streams::Merged;
   std::stop_token stop; ///< Ends the run as `Cancelled`.
+  /// When false, the program gets a minimal environment even without a sandbox.
+  bool inheritsEnvironment = true;
 };
 
 struct Finished {

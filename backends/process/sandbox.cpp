@@ -86,6 +86,8 @@ Strings environmentOf(const Launch &launch) {
   if (launch.sandbox)
     entries = {"PATH=/usr/bin:/bin", "LC_ALL=C.UTF-8", "HOME=" + launch.folder.string(),
                "TMPDIR=" + launch.folder.string()};
+  else if (!launch.inheritsEnvironment)
+    entries = {"PATH=/usr/bin:/bin", "LC_ALL=C.UTF-8"};
   else
     for (char **entry = environ; *entry; ++entry)
       entries.emplace_back(*entry);

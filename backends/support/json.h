@@ -21,6 +21,9 @@ struct IgnoreField {
 };
 template <class T>
 concept Record = requires(T &value) { T::fields(value, IgnoreField{}); };
+/// A type that is stored as the text that it prints.
+template <class T>
+concept Printed = requires(const T &value) { T::parse(value.text()); };
 template <class T>
 concept Optional = requires(T &value) { value.has_value(); };
 template <class T>
@@ -41,6 +44,8 @@ json::Value toJson(const T &value) {
     return object;
   } else if constexpr (Spelled<T>) {
     return spell(value);
+  } else if constexpr (detail::Printed<T>) {
+    return jsonText(value.text());
   } else if constexpr (std::is_same_v<T, std::string>) {
     return jsonText(value);
   } else if constexpr (detail::Optional<T>) {
@@ -84,6 +89,9 @@ bool readJson(const json::Value &from, T &into, json::Path path) {
     std::optional<T> parsed = parseEnum<T>(from.getAsString().value_or(""));
     into = parsed.value_or(T{});
     return parsed || reject("unknown name");
+  } else if constexpr (detail::Printed<T>) {
+    into = T::parse(from.getAsString().value_or(""));
+    return from.getAsString() || reject("expected a string");
   } else if constexpr (detail::Optional<T>) {
     into.reset();
     return from.getAsNull() || readJson(from, into.emplace(typename T::value_type{}), path);

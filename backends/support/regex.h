@@ -1,6 +1,7 @@
 // RE2 on StringRef. A `static const LazyRE2` costs nothing until it is used.
 #pragma once
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <re2/re2.h>
@@ -39,6 +40,28 @@ inline std::vector<std::string> allGroups(llvm::StringRef text, const RE2 &patte
   for (std::string group; RE2::FindAndConsume(&rest, pattern, &group);)
     groups.push_back(group);
   return groups;
+}
+
+/// Calls `visit` with the first group of every match, as a view into `text`.
+inline void forEachGroup(llvm::StringRef text, const RE2 &pattern,
+                         llvm::function_ref<void(llvm::StringRef)> visit) {
+  re2::StringPiece found[2];
+  for (size_t done = 0; pattern.Match(piece(text), done, text.size(), RE2::UNANCHORED, found, 2);
+       done = found[1].data() + found[1].size() - text.data())
+    visit({found[1].data(), found[1].size()});
+}
+
+/// Replaces the first group of every match with what `change` makes of it.
+inline std::string rewriteGroups(llvm::StringRef text, const RE2 &pattern,
+                                 llvm::function_ref<std::string(llvm::StringRef)> change) {
+  std::string result;
+  const char *done = text.begin();
+  forEachGroup(text, pattern, [&](llvm::StringRef group) {
+    result.append(done, group.begin());
+    result += change(group);
+    done = group.end();
+  });
+  return result.append(done, text.end());
 }
 
 } // namespace gpurepro

@@ -66,11 +66,6 @@ std::string counted(size_t count, StringRef noun) {
   return std::to_string(count) + " " + noun.str() + (count == 1 ? "" : "s");
 }
 
-void addOnce(Strings &list, std::string item) {
-  if (!llvm::is_contained(list, item))
-    list.push_back(std::move(item));
-}
-
 std::string digest(StringRef bytes) {
   return llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(bytes)),
                      /*LowerCase=*/true);

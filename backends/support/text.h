@@ -3,6 +3,7 @@
 
 #include "llvm/ADT/StringRef.h"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,11 @@ std::string abbreviate(StringRef text, size_t limit);
 /// "1 run", "2 runs".
 std::string counted(size_t count, StringRef noun);
 /// Appends `item` unless it is there already.
-void addOnce(Strings &list, std::string item);
+template <class T>
+void addOnce(std::vector<T> &list, std::type_identity_t<T> item) {
+  if (std::ranges::find(list, item) == list.end())
+    list.push_back(std::move(item));
+}
 /// 128 bits of BLAKE3, in hexadecimal.
 std::string digest(StringRef bytes);
 

@@ -16,11 +16,15 @@ constexpr std::array rootPatterns = {
     "/opt/rocm*",       "/usr/lib/llvm-*", "/usr/lib64/llvm*"};
 constexpr std::array markers = {"nvcc", "ptxas", "hipcc", "clang++", "llc"};
 
-/// What a program of the user's own prints for these arguments.
+/// What a toolchain's program prints for these arguments. Like a replay, the program sees none of
+/// the caller's variables, so `HIP_CLANG_PATH` and its kin cannot change what a toolchain is.
 std::string ask(const Strings &argv, const Strings &environment = {}) {
-  return remembered(fileStamp(argv[0]) + shellJoin(argv), [&] {
-    std::optional<Finished> finished = llvm::expectedToStdOptional(
-        runProcess({.argv = argv, .environment = environment, .limits = {.seconds = 30}}));
+  return remembered("banner " + fileStamp(argv[0]) + shellJoin(argv) + shellJoin(environment), [&] {
+    std::optional<Finished> finished =
+        llvm::expectedToStdOptional(runProcess({.argv = argv,
+                                                .environment = environment,
+                                                .limits = {.seconds = 30},
+                                                .inheritsEnvironment = false}));
     return finished && finished->status.ok() ? finished->output : "";
   });
 }
@@ -117,6 +121,11 @@ std::optional<Path> findHostCompiler() {
 
 std::vector<Path> usualRoots() {
   std::vector<Path> roots;
+  if (const char *only = std::getenv("GPUREPRO_TOOLCHAIN_PATH")) {
+    for (const std::string &pattern : splitList(only, ':'))
+      llvm::append_range(roots, globPaths(pattern));
+    return roots;
+  }
   for (const char *variable : rootVariables)
     if (Path root = environmentValue(variable); isFolder(root))
       roots.push_back(root);

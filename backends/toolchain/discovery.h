@@ -9,7 +9,7 @@ namespace gpurepro {
 std::optional<Path> findHostCompiler();
 
 /// The folders that may hold a toolchain: those of PATH, the usual variables, the usual places
-/// and conda environments.
+/// and conda environments. `GPUREPRO_TOOLCHAIN_PATH` replaces them all.
 std::vector<Path> usualRoots();
 
 /// The toolchain of each family that `root` holds. An LLVM build tree is a root too.

@@ -33,13 +33,23 @@ const std::vector<Companions> &companionTable() {
   return table;
 }
 
-/// Whoever uses the CUDA or HIP headers uses the C and C++ libraries' too.
-constexpr const char *standardHeaders = "/usr/include/{*.h,c++,*-linux-gnu}";
-
 std::string digestFile(const Path &file) {
   auto buffer = llvm::MemoryBuffer::getFile(file.string(), /*IsText=*/false,
                                             /*RequiresNullTerminator=*/false);
   return digest(buffer ? (*buffer)->getBuffer() : "");
+}
+
+/// Reads the files again only when their sizes or times have changed.
+std::string digestFiles(const std::vector<Path> &files) {
+  std::string stamps;
+  for (const Path &file : files)
+    stamps += fileStamp(file);
+  return remembered(stamps, [&] {
+    std::string digests;
+    for (const Path &file : files)
+      digests += file.filename().string() + digestFile(file);
+    return digest(digests);
+  });
 }
 
 std::string digestPattern(const Path &pattern) {
@@ -55,15 +65,7 @@ std::string digestPattern(const Path &pattern) {
   }
   llvm::sort(files);
   files.erase(llvm::unique(files), files.end());
-  std::string stamps;
-  for (const Path &file : files)
-    stamps += fileStamp(file);
-  return remembered(stamps, [&] {
-    std::string digests;
-    for (const Path &file : files)
-      digests += file.filename().string() + digestFile(file);
-    return digest(digests);
-  });
+  return digestFiles(files);
 }
 
 /// Each pattern is looked at once in a process.
@@ -81,6 +83,22 @@ std::string digestOnce(const Path &pattern) {
 
 } // namespace
 
+std::string digestHeaders(const Strings &headers) {
+  if (headers.empty())
+    return "";
+  std::vector<Path> files;
+  // A stranger's case may supply the list, so only the system's own files are read.
+  for (const std::string &header : headers)
+    if (isInside(header, "/usr"))
+      files.emplace_back(header);
+  // A newly installed library may hide a header, or change what `__has_include` says.
+  std::string installed;
+  for (const char *folder : {"/usr/local/include", "/usr/include"})
+    for (const Path &entry : listFolder(folder))
+      installed += entry.string();
+  return digest(digestFiles(files) + installed);
+}
+
 std::string fingerprint(const Toolchain &toolchain, const Roles &needs) {
   std::string digests;
   for (const auto &[role, path] : toolchain.parts) {
@@ -88,8 +106,7 @@ std::string fingerprint(const Toolchain &toolchain, const Roles &needs) {
       continue;
     bool sharedFolder = path == "/usr/include";
     digests += spell(role) + digestOnce(sharedFolder ? path / "{hip*,roc*,cu*,crt,thrust}" : path);
-    if (role == Role::CudaHeaders || role == Role::HipHeaders)
-      digests += digestOnce(standardHeaders);
+
     for (const Companions &row : companionTable())
       if (row.roles.contains(role))
         for (const char *pattern : row.patterns)

@@ -197,8 +197,9 @@ Expected<Path> Store::fetch(const Release &release, const Roles &needs) {
   FileLock lock = TRY(FileLock::acquire(root.string() + ".lock", FileLock::Wait::Yes));
   if (isFile(root / completeMarker))
     return root;
+  std::string incomplete = "conda-forge lacks some of the packages of " + release.name();
   if (writtenToday(refusal))
-    return unavailable(TRY(readFile(refusal)));
+    return unavailable(incomplete);
   Strings argv = {TRY(client()), "create", "--yes", "--prefix", root, "-c", "conda-forge"};
   for (const std::string &package : set->packages)
     argv.push_back(package + "=" + version);
@@ -215,9 +216,12 @@ Expected<Path> Store::fetch(const Release &release, const Roles &needs) {
   std::string cause = release.name() + " cannot be installed (" + complaintOf(finished) + ")";
   if (StringRef(finished.errors).contains("No space left"))
     return failed(cause, "free some disk space and run again");
-  if (occurs(finished.errors + finished.output, *unsolvable))
-    TRY(writeFile(refusal, cause));
-  return unavailable(cause);
+  if (!occurs(finished.errors + finished.output, *unsolvable))
+    return unavailable(cause);
+  // The solver's own words are printed once, here, and go into no summary.
+  progress::note(cause);
+  TRY(writeFile(refusal, cause));
+  return unavailable(incomplete);
 }
 
 } // namespace gpurepro

@@ -2,7 +2,9 @@
 
 #include "backends/support/parallel.h"
 #include "backends/support/progress.h"
+#include "backends/toolchain/fingerprint.h"
 #include "reproducer/bisect/search.h"
+#include "reproducer/case/storage.h"
 #include "reproducer/replay/series.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -27,32 +29,57 @@ size_t probesAtOnce(const Session &session, const Case &subject) {
   return subject.signature.kind == FailureKind::OutOfMemory ? 1 : session.settings.jobs;
 }
 
-/// The outcome cache answers at once, unless a compiler or a limit has changed.
-Expected<bool> stillHolds(Session &session, const Case &subject, const Sample &entry) {
-  if (entry.verdict == Verdict::Flaky || entry.toolchain == subject.reproduction->toolchain)
-    return true;
-  std::string why;
-  std::optional<Toolchain> toolchain =
-      TRY(obtainIfAvailable(session, entry.toolchain, needsOf(*subject.job), why));
-  return toolchain && TRY(sample(session, *subject.job, *toolchain, subject.signature,
-                                 {limitsFor(session, subject)}))
-                              .verdict == entry.verdict;
+/// A digest of a verdict and of all that it depends on, but for the system's headers.
+std::string inputsOf(const Session &session, const Case &subject, const Toolchain &toolchain,
+                     Verdict verdict) {
+  const Settings &settings = session.settings;
+  return digest(subject.jobDigest + fingerprint(toolchain, rolesUsedBy(*subject.job)) +
+                printJson(json::Array{toJson(settings.timeout), toJson(settings.memoryMebibytes),
+                                      toJson(settings.device), toJson(verdict)}));
+}
+
+enum class Standing {
+  Current,
+  Outdated,
+  /// Its release is not installed, so the entry stays as a record of that release.
+  Recorded,
+  /// Its folder was not named this time, so nothing can tell whether it was rebuilt.
+  Unknown,
+};
+
+Standing standingOf(Session &session, const Case &subject, const Sample &entry) {
+  std::optional<Toolchain> toolchain = installedToolchainOf(session, subject, entry.toolchain);
+  if (!toolchain)
+    return isReleaseName(entry.toolchain) ? Standing::Recorded : Standing::Unknown;
+  const Bisection &stored = *subject.bisection;
+  return entry.inputs == inputsOf(session, subject, *toolchain, entry.verdict) &&
+                 stored.headersDigest == digestHeaders(stored.headers)
+             ? Standing::Current
+             : Standing::Outdated;
+}
+
+std::vector<std::pair<Family, llvm::VersionTuple>> ageOf(StringRef name) {
+  std::vector<std::pair<Family, llvm::VersionTuple>> age;
+  for (const std::string &one : splitList(name, '+'))
+    if (std::optional<Release> release = Release::parse(one))
+      age.emplace_back(release->family, release->version);
+  return age;
 }
 
 class Bisector {
 public:
-  Bisector(Session &session, Case &subject)
-      : session(session), subject(subject), needs(needsOf(*subject.job)) {}
+  Bisector(Session &session, Case &subject, Scope scope)
+      : session(session), subject(subject), scope(scope), needs(needsOf(*subject.job)) {}
 
   Expected<Bisection> run() {
     TRY(layOut());
     TRY(probeCheapOnes());
     TRY(search());
     // A crash that is flaky anywhere may be rarer still on a release that seemed to pass.
-    if (llvm::any_of(samples, [](const Sample &one) { return one.verdict == Verdict::Flaky; })) {
+    if (hasRun && llvm::any_of(samples, [](auto &one) { return one.verdict == Verdict::Flaky; })) {
       passingRuns = runsOnceFlaky;
       for (size_t index = 0; index < history.size(); ++index)
-        if (history[index].verdict == Verdict::Pass)
+        if (history[index].verdict == Verdict::Pass && series.candidates[index].installed)
           TRY(probe({index, /*confirming=*/true}));
       TRY(search());
     }
@@ -73,15 +100,67 @@ private:
 
   Error layOut() {
     const Sample &reproduction = *subject.reproduction;
-    series = TRY(seriesOf(session, subject));
+    if (scope == Scope::Search)
+      series = TRY(seriesOf(session, subject));
+    else
+      series.gaps = subject.bisection->gaps;
+    std::map<std::string, Sample> kept = keepStoredVerdicts();
     anchor = placeAnchor();
-    for (const Candidate &candidate : series.candidates)
-      history.push_back({.needsDownload = !candidate.installed});
-    samples.resize(history.size());
-    samples[anchor] = reproduction;
-    history[anchor] = {.verdict = reproduction.verdict,
-                       .needsDownload = session.toolchains.fetched(reproduction.toolchain)};
+    for (const Candidate &candidate : series.candidates) {
+      Probe &entry = history.emplace_back(Probe{.needsDownload = !candidate.installed});
+      Sample &run = samples.emplace_back();
+      if (auto stored = kept.find(candidate.name); stored != kept.end()) {
+        run = stored->second;
+        entry = {run.verdict, /*confirmed=*/!candidate.installed || isBoundaryEnd(candidate.name)};
+      }
+    }
+    if (!history[anchor].verdict || !isBad(*history[anchor].verdict)) {
+      samples[anchor] = reproduction;
+      samples[anchor].inputs =
+          inputsOf(session, subject, TRY(toolchainOf(session, subject, reproduction.toolchain)),
+                   reproduction.verdict);
+      history[anchor] = {.verdict = reproduction.verdict,
+                         .needsDownload = session.toolchains.fetched(reproduction.toolchain)};
+    }
     return Error::success();
+  }
+
+  bool isBoundaryEnd(StringRef name) const {
+    return llvm::any_of(subject.bisection->boundaries, [&](auto &boundary) {
+      return name == boundary.good || name == boundary.bad;
+    });
+  }
+
+  /// The stored verdicts that need no new run. The series gains the stored toolchains that it
+  /// lacks, where they have a place in its order.
+  std::map<std::string, Sample> keepStoredVerdicts() {
+    std::map<std::string, Sample> kept;
+    if (!subject.bisection)
+      return kept;
+    std::vector<Candidate> &all = series.candidates;
+    bool isOrdered = llvm::all_of(all, [](auto &one) { return isReleaseName(one.name); });
+    for (const Sample &entry : subject.bisection->timeline) {
+      Standing standing = standingOf(session, subject, entry);
+      if (!session.settings.useCache && standing == Standing::Current)
+        standing = Standing::Outdated;
+      bool holds = standing == Standing::Current || standing == Standing::Recorded;
+      if (holds)
+        kept[entry.toolchain] = entry;
+      else if (standing == Standing::Outdated)
+        outdated.push_back(entry.toolchain);
+      Candidate candidate = {entry.toolchain, standing != Standing::Recorded};
+      bool mayRun = session.settings.toolchains.empty() && standing == Standing::Outdated;
+      if ((!holds && !mayRun) ||
+          llvm::is_contained(llvm::map_range(all, std::mem_fn(&Candidate::name)), entry.toolchain))
+        continue;
+      if (scope == Scope::Refresh)
+        all.push_back(candidate);
+      else if (isOrdered && isReleaseName(entry.toolchain))
+        all.insert(
+            llvm::find_if(all, [&](auto &one) { return ageOf(one.name) > ageOf(entry.toolchain); }),
+            candidate);
+    }
+    return kept;
   }
 
   /// The reproducing toolchain may be outside the series: an earlier patch release, or ROCm's own
@@ -110,8 +189,9 @@ private:
     bool cheap = subject.reproduction->seconds * installed / session.settings.jobs <= cheapSeconds;
     std::vector<size_t> chosen;
     for (const auto &[index, candidate] : llvm::enumerate(series.candidates))
-      if (index != anchor &&
-          (session.settings.all || (cheap && candidate.installed) || isKnownGood(candidate.name)))
+      if (!history[index].verdict &&
+          (session.settings.all || (cheap && candidate.installed) || isKnownGood(candidate.name) ||
+           llvm::is_contained(outdated, candidate.name)))
         chosen.push_back(index);
     return forEachIndex(chosen.size(), probesAtOnce(session, subject),
                         [&](size_t at) { return probe({chosen[at]}); });
@@ -156,7 +236,8 @@ private:
     if (next.confirming && entry.verdict == Verdict::Pass && kept.runs >= passingRuns)
       sampling.repeatSeconds = 0;
     Sample fresh = TRY(sample(session, *subject.job, *toolchain, subject.signature, sampling));
-    // A hang that ends under a longer limit was none; otherwise every run counts.
+    hasRun = true;
+    // A compile that finishes under the longer limit was only slow, so its earlier verdict goes.
     if (next.confirming && (subject.signature.kind != FailureKind::Hang || isBad(fresh.verdict))) {
       Verdict verdict = combine(kept.verdict, fresh.verdict);
       unsigned runs = kept.runs + fresh.runs, failures = kept.failures + fresh.failures;
@@ -165,6 +246,7 @@ private:
       std::tie(fresh.verdict, fresh.runs, fresh.failures) = std::tie(verdict, runs, failures);
     }
     kept = fresh;
+    kept.inputs = inputsOf(session, subject, *toolchain, kept.verdict);
     entry.verdict = kept.verdict;
     entry.confirmed = next.confirming;
     return Error::success();
@@ -174,12 +256,22 @@ private:
     Bisection found = {.gaps = series.gaps};
     for (size_t index = 0; index < history.size(); ++index) {
       if (history[index].lost)
-        found.gaps.push_back(samples[index].output);
+        addOnce(found.gaps, samples[index].output);
       if (history[index].verdict && !history[index].lost)
         found.timeline.push_back(samples[index]);
       else
         found.notTried.push_back(series.candidates[index].name);
     }
+    std::set<std::string> headers;
+    for (const Sample &entry : found.timeline)
+      headers.insert(entry.headers.begin(), entry.headers.end());
+    if (subject.bisection) {
+      headers.insert(subject.bisection->headers.begin(), subject.bisection->headers.end());
+      if (scope == Scope::Refresh)
+        llvm::append_range(found.notTried, subject.bisection->notTried);
+    }
+    found.headers = {headers.begin(), headers.end()};
+    found.headersDigest = digestHeaders(found.headers);
     std::vector<Edge> edges = edgesOf(history);
     // The edges that close the anchor's own run of failures come first, the regression foremost.
     size_t below = llvm::count_if(edges, [&](Edge edge) { return edge.newer <= anchor; });
@@ -199,10 +291,14 @@ private:
 
   Session &session;
   Case &subject;
+  Scope scope;
   Roles needs;
   Series series;
   History history;
   std::vector<Sample> samples;
+  /// The stored toolchains that have changed since their verdicts.
+  Strings outdated;
+  std::atomic<bool> hasRun = false;
   size_t anchor = 0;
   unsigned passingRuns = runsToTrustAPass;
 };
@@ -216,29 +312,22 @@ Sampling confirmingRuns(const Session &session, const Case &subject) {
           .repeatSeconds = subject.signature.bare ? 30.0 : 8.0};
 }
 
-Expected<bool> isBisectionCurrent(Session &session, const Case &subject) {
-  std::optional<Series> series = llvm::expectedToStdOptional(seriesOf(session, subject));
-  const Strings &notTried = subject.bisection->notTried;
-  if (!series || !session.settings.useCache || (session.settings.all && !notTried.empty()))
-    return false;
-  std::set<std::string> wanted = {subject.reproduction->toolchain},
-                        had(notTried.begin(), notTried.end());
-  for (const Candidate &candidate : series->candidates)
-    wanted.insert(candidate.name);
-  for (const Sample &entry : subject.bisection->timeline)
-    had.insert(entry.toolchain);
-  if (had != wanted || !llvm::all_of(had, isReleaseName))
-    return false;
-  for (const Sample &entry : subject.bisection->timeline)
-    if (!TRY(stillHolds(session, subject, entry)))
-      return false;
-  return true;
+bool isBisectionOutdated(Session &session, const Case &subject) {
+  return llvm::any_of(subject.bisection->timeline, [&](const Sample &entry) {
+    return !entry.inputs.empty() && standingOf(session, subject, entry) == Standing::Outdated;
+  });
 }
 
-Error bisect(Session &session, Case &subject) {
-  subject.bisection = TRY(Bisector(session, subject).run());
-  subject.explanation.reset();
-  subject.report.reset();
+Error bisect(Session &session, Case &subject, Scope scope) {
+  Bisection found = TRY(Bisector(session, subject, scope).run());
+  auto isKept = [&](const Sample &earlier) {
+    return llvm::any_of(found.timeline, [&](const Sample &now) {
+      return now.toolchain == earlier.toolchain && now.verdict == earlier.verdict;
+    });
+  };
+  if (subject.bisection && !llvm::all_of(subject.bisection->timeline, isKept))
+    TRY(keepEarlierVersion(subject.folder));
+  subject.bisection = std::move(found);
   return Error::success();
 }
 

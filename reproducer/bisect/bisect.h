@@ -4,12 +4,17 @@
 
 namespace gpurepro {
 
-/// Finds where a reproduced case's failure came and went, and fills in `subject.bisection`.
-Error bisect(Session &session, Case &subject);
+enum class Scope {
+  Refresh, ///< Only the toolchains of the stored timeline.
+  Search,  ///< The user's toolchains, or else every release that can be had.
+};
 
-/// True when the case's bisection chose among the releases that a new one would, and each still
-/// gives its verdict. A folder may have been rebuilt since, so one with a folder in it never is.
-Expected<bool> isBisectionCurrent(Session &session, const Case &subject);
+/// Finds where a reproduced case's failure came and went, and fills in `subject.bisection`. Stored
+/// verdicts that still hold are kept and not run again, so a narrower search loses none of them.
+Error bisect(Session &session, Case &subject, Scope scope);
+
+/// True when a toolchain, a system header or a limit has changed since the timeline was made.
+bool isBisectionOutdated(Session &session, const Case &subject);
 
 /// How to run a case for a verdict that a boundary or a workaround will rest on.
 Sampling confirmingRuns(const Session &session, const Case &subject);

@@ -28,6 +28,13 @@ Expected<Toolchain> toolchainOf(Session &session, const Case &subject, StringRef
   return session.toolchains.obtain(name, needsOf(*subject.job));
 }
 
+std::optional<Toolchain> installedToolchainOf(Session &session, const Case &subject,
+                                              StringRef name) {
+  if (!session.toolchains.isInstalled(name, needsOf(*subject.job)))
+    return std::nullopt;
+  return llvm::expectedToStdOptional(toolchainOf(session, subject, name));
+}
+
 const Sample *sampleOn(const Case &subject, StringRef toolchain) {
   if (subject.bisection)
     for (const Sample &entry : subject.bisection->timeline)

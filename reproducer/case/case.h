@@ -1,6 +1,7 @@
 // A failure, an input that shows it, and all that has been learnt about it so far.
 #pragma once
 
+#include "reproducer/case/assumption.h"
 #include "reproducer/log/failure.h"
 #include "reproducer/log/private_names.h"
 #include "reproducer/replay/sample.h"
@@ -35,12 +36,17 @@ struct Bisection {
   std::vector<Boundary> boundaries; ///< The nearest to the reproducing release first.
   Strings notTried;
   Strings gaps; ///< Why some releases could not be had.
+  /// The system's headers that the runs read, and a digest of their contents then.
+  Strings headers;
+  std::string headersDigest;
 
   static void fields(auto &self, auto field) {
     field("timeline", self.timeline);
     field("boundaries", self.boundaries);
     field("not_tried", self.notTried);
     field("gaps", self.gaps);
+    field("headers", self.headers);
+    field("headers_digest", self.headersDigest);
   }
 };
 
@@ -50,6 +56,8 @@ struct Reduction {
   std::string passesOn; ///< The good toolchain that every step was held to, if any.
   uint64_t tokensBefore = 0;
   uint64_t tests = 0;
+  /// A digest of what it was made from. Empty in a case from gpurepro 0.2.
+  std::string inputs;
 
   static void fields(auto &self, auto field) {
     field("job", self.job);
@@ -57,6 +65,7 @@ struct Reduction {
     field("passes_on", self.passesOn);
     field("tokens_before", self.tokensBefore);
     field("tests", self.tests);
+    field("inputs", self.inputs);
   }
 };
 
@@ -65,11 +74,14 @@ struct Workaround {
   std::string verifiedOn;
   /// How it changes what gets built, or what the run does not prove.
   std::string caveat;
+  /// The flag of the user's that it drops, if it drops one.
+  std::string flag;
 
   static void fields(auto &self, auto field) {
     field("change", self.change);
     field("verified_on", self.verifiedOn);
     field("caveat", self.caveat);
+    field("flag", self.flag);
   }
 };
 
@@ -85,9 +97,12 @@ struct Explanation {
   std::string pass;
   Strings affected;
   Strings unaffected;
-  /// Whole sentences: a deprecation warning, what the reduction showed, a known upstream fix.
+  /// Whole sentences: what the reduction showed, or a known upstream fix.
   Strings findings;
   std::vector<Workaround> workarounds;
+  /// The warning with which the last good release announced the change. It may quote the source.
+  std::string deprecation;
+  std::string inputs; ///< As in `Reduction`.
 
   static void fields(auto &self, auto field) {
     field("nature", self.nature);
@@ -97,6 +112,8 @@ struct Explanation {
     field("unaffected", self.unaffected);
     field("findings", self.findings);
     field("workarounds", self.workarounds);
+    field("deprecation", self.deprecation);
+    field("inputs", self.inputs);
   }
 };
 
@@ -105,11 +122,19 @@ struct Report {
   std::string title;
   std::string tracker;
   Strings bundled;
+  /// The issue's file. It gets another name when the user has edited the earlier one.
+  std::string issue = "issue.md";
+  /// Why the bundle holds no input. Empty when it holds one.
+  std::string whyNoInput;
+  std::string inputs; ///< As in `Reduction`.
 
   static void fields(auto &self, auto field) {
     field("title", self.title);
     field("tracker", self.tracker);
     field("bundled", self.bundled);
+    field("issue", self.issue);
+    field("why_no_input", self.whyNoInput);
+    field("inputs", self.inputs);
   }
 };
 
@@ -120,7 +145,9 @@ struct Case {
   Signature signature;
   std::optional<Origin> origin;
   std::optional<Job> job;
-  Strings assumptions;
+  /// The digest of `job` when the results below were found. It tells whether `input/` was edited.
+  std::string jobDigest;
+  Assumptions assumptions;
   /// When not reproduced: what is missing, and the command that would supply it.
   std::string missing;
   /// The limits under which a hang or a memory blow-up was seen.
@@ -128,7 +155,7 @@ struct Case {
   std::optional<uint64_t> memoryLimit;
   /// Releases that a passing build's log named.
   Strings knownGood;
-  /// Those that the log gave away outside the failure. They never leave the case's folder.
+  /// User and host names found elsewhere in the log; used to scrub reports.
   PrivateNames privateNames;
 
   std::optional<Sample> reproduction;
@@ -149,6 +176,7 @@ struct Case {
     field("signature", self.signature);
     field("origin", self.origin);
     field("job", self.job);
+    field("job_digest", self.jobDigest);
     field("assumptions", self.assumptions);
     field("missing", self.missing);
     field("time_limit", self.timeLimit);
@@ -170,6 +198,10 @@ Limits limitsFor(const Session &session, const Case &subject);
 
 /// A toolchain that the case names. A case may name a release; only the user may name a folder.
 Expected<Toolchain> toolchainOf(Session &session, const Case &subject, StringRef name);
+
+/// As `toolchainOf`, but nothing for a toolchain that is not installed or not allowed.
+std::optional<Toolchain> installedToolchainOf(Session &session, const Case &subject,
+                                              StringRef name);
 
 /// The timeline's entry for a toolchain, or null.
 const Sample *sampleOn(const Case &subject, StringRef toolchain);

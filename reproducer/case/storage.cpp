@@ -30,7 +30,7 @@ Error moveInto(const Path &path) {
 }
 
 /// Completes the last save, or else clears away what it left.
-Error settle(const Path &folder) {
+Error finishLastSave(const Path &folder) {
   bool committed = isFile(successorOf(folder / manifest));
   for (const char *name : jobFolders) {
     if (committed && isFolder(successorOf(folder / name))) {
@@ -101,7 +101,7 @@ bool isCase(const Path &path) {
          zipHolds(path, manifest);
 }
 
-void sanitizeJob(Job &job, Isolation isolation, Strings &assumptions) {
+void sanitizeJob(Job &job, Isolation isolation, Assumptions &assumptions) {
   for (Command &command : job.commands) {
     if (findBuiltInRole(command.role))
       continue;
@@ -111,8 +111,10 @@ void sanitizeJob(Job &job, Isolation isolation, Strings &assumptions) {
       job.files[definesHeader] += safe.defines;
     if (!safe.dropped.empty())
       addOnce(assumptions,
-              "These flags were dropped, as unsafe, unknown or tied to another machine: " +
-                  abbreviate(llvm::join(safe.dropped, " "), 1000));
+              {Assumption::Kind::DroppedFlags, abbreviate(llvm::join(safe.dropped, " "), 1000)});
+    if (!safe.replacedHostCompiler.empty())
+      addOnce(assumptions,
+              {Assumption::Kind::OtherHostCompiler, abbreviate(safe.replacedHostCompiler, 200)});
   }
 }
 
@@ -163,7 +165,7 @@ Error saveCase(const Case &subject) {
                   manifestOf({.failure = subject.failure,
                               .signature = subject.signature,
                               .missing = "it was interrupted; run the same command again"})));
-  TRY(settle(subject.folder));
+  TRY(finishLastSave(subject.folder));
   std::map<std::string, const Job *> jobs;
   forEachJob(subject, [&](const char *name, const Job &job) { jobs[name] = &job; });
   for (const auto &[name, job] : jobs) {
@@ -173,18 +175,29 @@ Error saveCase(const Case &subject) {
     TRY(writeFiles(successorOf(subject.folder / name), job->files));
   }
   TRY(writeFile(successorOf(subject.folder / manifest), manifestOf(subject)));
-  TRY(settle(subject.folder));
+  TRY(finishLastSave(subject.folder));
   for (const char *name : jobFolders)
     if (!jobs.contains(name))
       removeTree(subject.folder / name);
-  if (!subject.report)
-    for (const char *stale : {issueFile, bundleFile})
-      removeTree(subject.folder / stale);
   return Error::success();
 }
 
-Path folderFor(const Case &subject, const Path &output) {
-  const Failure &failure = subject.failure;
+Error keepEarlierVersion(const Path &folder) {
+  Files files = TRY(readCaseFolder(folder));
+  files.merge(TRY(readFiles(folder, "{issue*.md,repro.zip}")));
+  // Each earlier version is a whole case, so every command can open it.
+  for (unsigned number = 1;; ++number) {
+    Path copy = folder / earlierFolder / std::to_string(number);
+    if (std::filesystem::is_symlink(copy.parent_path()))
+      return badInput(copy.parent_path().string() + " is a link", "remove it");
+    if (!std::filesystem::exists(std::filesystem::symlink_status(copy)))
+      return writeFiles(copy, files);
+    if (TRY(readFiles(copy)) == files)
+      return Error::success();
+  }
+}
+
+std::vector<Path> foldersFor(const Failure &failure, const Path &output) {
   std::string label = failure.kernel.empty() || !failure.source.empty()
                           ? StringRef(failure.source).rsplit('\\').second.str()
                           : failure.kernel;
@@ -194,16 +207,18 @@ Path folderFor(const Case &subject, const Path &output) {
                          failure.kernel + shellJoin(failure.command.value_or(Strings()));
   std::string name = spell(failure.tool) + "-" + (label.empty() ? "" : label + "-") +
                      digest(identity).substr(0, 6);
+  std::vector<Path> folders;
   for (unsigned attempt = 1;; ++attempt) {
     Path folder = realPath(output) / (attempt == 1 ? name : name + "-" + std::to_string(attempt));
-    std::vector<Path> held = listFolder(folder);
-    std::erase_if(held, [](const Path &path) {
+    if (isFile(folder) || std::filesystem::is_symlink(folder))
+      continue;
+    bool isFree = llvm::all_of(listFolder(folder), [](const Path &path) {
       return path.filename() == ".lock" || path.extension() == ".partial";
     });
-    if (!isFile(folder) && !std::filesystem::is_symlink(folder) &&
-        (held.empty() ||
-         readFileIfAny(folder / manifest).value_or("").find("\"format\"") != std::string::npos))
-      return folder;
+    if (isFree || StringRef(readFileIfAny(folder / manifest).value_or("")).contains("\"format\""))
+      folders.push_back(folder);
+    if (isFree)
+      return folders;
   }
 }
 

@@ -12,6 +12,7 @@ constexpr const char *inputFolder = "input";
 constexpr const char *reducedFolder = "reduced";
 constexpr const char *draftFolder = "draft";
 constexpr const char *stageFolder = "stage";
+constexpr const char *earlierFolder = "earlier";
 constexpr const char *issueFile = "issue.md";
 constexpr const char *bundleFile = "repro.zip";
 
@@ -29,11 +30,15 @@ Files caseFiles(const Case &subject);
 /// the folder's lock.
 Error saveCase(const Case &subject);
 
-/// The case's folder under `output`: the same for the same failure, and never one that holds
-/// anything but a case.
-Path folderFor(const Case &subject, const Path &output);
+/// Copies the stored case and its report to `earlier/N` in its folder. A step calls this before it
+/// replaces a result with one that may hold less.
+Error keepEarlierVersion(const Path &folder);
+
+/// The folders under `output` that hold cases of this failure, one for each input, and then a free
+/// one. A folder that holds anything but a case is never among them.
+std::vector<Path> foldersFor(const Failure &failure, const Path &output);
 
 /// Sanitizes the job's commands in place, and says in `assumptions` what was dropped.
-void sanitizeJob(Job &job, Isolation isolation, Strings &assumptions);
+void sanitizeJob(Job &job, Isolation isolation, Assumptions &assumptions);
 
 } // namespace gpurepro

@@ -30,11 +30,15 @@ json::Value caseJson(const Case &subject) {
                                     {"verdict", toJson(entry.verdict)},
                                     {"runs", entry.runs},
                                     {"failures", entry.failures}});
-  auto reported = [&](const char *name) {
+  auto reported = [&](const std::string &name) {
     return subject.report ? jsonText((subject.folder / name).string()) : json::Value(nullptr);
   };
   Explanation found = subject.explanation.value_or(Explanation());
+  if (subject.explanation)
+    found.findings = findingSentences(subject);
   json::Object line = *toJson(found).getAsObject();
+  line.erase("inputs");
+  line.erase("deprecation");
   for (json::Object::KV &field : std::vector<json::Object::KV>{
            {"case", jsonText(subject.folder.string())},
            {"failure", contractJson(subject.failure)},
@@ -54,7 +58,7 @@ json::Value caseJson(const Case &subject) {
            {"reduction_tests", subject.reduction ? json::Value(subject.reduction->tests) : nullptr},
            {"reduction_finished", subject.reduction && subject.reduction->finished},
            {"stage_input", toJson(fileOf(subject, stageFolder, subject.isolated))},
-           {"issue", reported(issueFile)},
+           {"issue", reported(subject.report.value_or(Report()).issue)},
            {"bundle", reported(bundleFile)}})
     line[field.K] = std::move(field.V);
   return line;
@@ -143,10 +147,15 @@ Strings workaroundLines(const Explanation &found) {
 void printReport(const Case &subject) {
   Tracker tracker = parseEnum<Tracker>(subject.report->tracker).value_or(Tracker::Generic);
   Strings lines = {std::string("to ") + formOf(tracker).audience + ": " +
-                   nearby(subject.folder / issueFile)};
+                   nearby(subject.folder / subject.report->issue)};
   if (std::string command = postingCommand(subject); !command.empty())
     lines.push_back(styled(Style::Dim, command));
   section("Report", lines);
+  if (!subject.report->whyNoInput.empty())
+    return section(
+        "No repro",
+        {styled(Style::Yellow, "the input is left out, as " + subject.report->whyNoInput),
+         "run `gpurepro " + shellQuote(nearby(subject.folder)) + "`, or pass --include-source"});
   section("Attach",
           {styled(Style::Green, nearby(subject.folder / bundleFile)),
            styled(Style::Dim,
@@ -183,6 +192,10 @@ void printCase(const Common &common, const Case &subject) {
                             : ""))});
   else
     section("Result", {styled(Style::Yellow, "not reproduced: ") + printable(subject.missing)});
+  if (!subject.reproduction && subject.bisection) {
+    section("Case", {nearby(subject.folder) + " keeps what earlier runs found"});
+    return printLine("");
+  }
   if (subject.bisection)
     section("Timeline", timelineLines(subject));
   if (subject.explanation)
@@ -190,11 +203,13 @@ void printCase(const Common &common, const Case &subject) {
   if (subject.explanation && subject.reproduction)
     section("Workaround", workaroundLines(*subject.explanation));
   section("Repro", reductionLines(subject));
-  section("Assumed", plainly(subject.assumptions));
+  section("Assumed", plainly(textsOf(subject.assumptions)));
   if (subject.report)
     printReport(subject);
   else if (!subject.folder.empty())
     section("Case", {nearby(subject.folder)});
+  if (!subject.report && isFile(subject.folder / bundleFile))
+    section("", {"its issue and bundle are older than these results; run `gpurepro report`"});
   printLine("");
 }
 

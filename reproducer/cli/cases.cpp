@@ -68,9 +68,9 @@ private:
     if (isCase(input))
       return workOn(TRY(openCase(session, input)));
     if (std::optional<Case> crash = TRY(reconstructCrashFile(session, input)))
-      return workOn(TRY(placeCase(session, *crash)));
+      return workOn(TRY(placeCase(*crash, common.settings.outputFolder, session.isolation)));
     ScanResult scanned = TRY(scanLog(input));
-    std::vector<Failure> failures = gpuFailures(common.settings, scanned);
+    std::vector<Failure> failures = TRY(gpuFailures(common.settings, scanned));
     if (failures.empty())
       tellOfNoFailure(input, scanned);
     PrivateNames names = findPrivateNames(scanned.opening);
@@ -80,7 +80,8 @@ private:
   }
 
   Error takeFailure(const Failure &failure, const PrivateNames &names) {
-    return workOn(TRY(placeCase(session, TRY(reconstruct(session, failure, names)))));
+    return workOn(TRY(placeCase(TRY(reconstruct(session, failure, names)),
+                                common.settings.outputFolder, session.isolation)));
   }
 
   Error workOn(OpenCase open) {
@@ -88,7 +89,7 @@ private:
       open.subject.knownGood = knownGood;
     if (!TRY(work(open)) && !passedEverywhere(open.subject))
       status = std::max<int>(status, NotDone);
-    printCase(common, open.subject);
+    printCase(common, currentView(session, open));
     return Error::success();
   }
 
@@ -113,7 +114,7 @@ Expected<int> runWholeJob(const Common &common, const Arguments &arguments) {
   Session session(common.settings);
   auto work = [&](OpenCase &open) -> Expected<bool> {
     TRY(finishCase(session, open, tracker));
-    return open.subject.reproduction.has_value();
+    return open.replayed->reproduction.has_value();
   };
   return Intake(common, session, work).run(arguments);
 }
@@ -121,8 +122,8 @@ Expected<int> runWholeJob(const Common &common, const Arguments &arguments) {
 Expected<int> runReconstruct(const Common &common, const Arguments &arguments) {
   Session session(common.settings);
   auto work = [&](OpenCase &open) -> Expected<bool> {
-    TRY(saveCase(open.subject));
-    return open.subject.reproduction.has_value();
+    TRY(open.replayed ? saveReconstruction(open) : runStep(session, open, Step::Replay));
+    return open.replayed->reproduction.has_value();
   };
   return Intake(common, session, work).run(arguments);
 }
@@ -138,13 +139,19 @@ Expected<int> runOneStep(const Common &common, const Arguments &arguments, Step 
       TRY(saveCase(subject));
       return !subject.explanation->affected.empty() || !subject.explanation->unaffected.empty();
     }
+    if (!arguments.binary.empty())
+      return badInput("--binary is for a load error, and this case is a compile");
     TRY(runStep(session, open, step, tracker));
-    return subject.reproduction.has_value();
+    return open.replayed->reproduction.has_value();
   };
   return Intake(common, session, work).run(arguments);
 }
 
 Expected<int> runReplay(const Common &common, const Arguments &arguments) {
+  if (arguments.findFix && !arguments.gitBisect)
+    return badInput("--find-fix goes with --git-bisect", "`gpurepro bisect` finds fixes by itself");
+  if (arguments.gitBisect && arguments.inputs.size() > 1)
+    return badInput("--git-bisect takes one case");
   if (!arguments.gitBisect)
     return runOneStep(common, arguments, Step::Replay);
   Session session(common.settings);

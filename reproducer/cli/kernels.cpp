@@ -135,7 +135,8 @@ Expected<int> makeCase(const Common &common, const std::string &name) {
   Session session(common.settings);
   Case subject = catalogCase(kernel, archs, chosenFamily(common.settings));
   TRY(observe(session, subject));
-  printCase(common, TRY(placeCase(session, subject)).subject);
+  printCase(common,
+            TRY(placeCase(subject, common.settings.outputFolder, session.isolation)).subject);
   return Done;
 }
 

@@ -62,6 +62,8 @@ void addCommonOptions(CLI::App &app, Common &common) {
   app.add_option("--device", settings.device, "Run the case's code on: cpu, gpu, cuda:N or rocm:N")
       ->type_name("DEVICE");
   app.add_flag("--include-source", settings.includeSource, "Bundle unreduced source too");
+  app.add_flag("--anonymize", settings.anonymize,
+               "Rename your identifiers and files in the bundle");
   app.add_flag_callback(
       "--offline", [&] { settings.network = Network::Offline; }, "Download nothing");
   app.add_flag_callback("--no-cache", [&] { settings.useCache = false; }, "Ignore stored outcomes");
@@ -139,7 +141,24 @@ bool describeSelf(const CLI::App &app, const Strings &words) {
   return true;
 }
 
+/// Refuses an option that the command would accept and then ignore.
+Error checkOptionsApply(StringRef command, const Settings &settings) {
+
+  if (settings.testScript && !llvm::is_contained({"", "reduce", "nightly"}, command))
+    return badInput("--test judges only a reduction's candidates, and `" + command.str() +
+                        "` reduces nothing",
+                    "use it with `gpurepro reduce`");
+  if (settings.anonymize && !llvm::is_contained({"", "report"}, command))
+    return badInput("--anonymize is for one case's issue and bundle, and not for `" +
+                        command.str() + "`",
+                    "use it with `gpurepro report CASE`");
+  if (settings.anonymize && settings.includeSource)
+    return badInput("--anonymize works on a reduced repro, so it cannot go with --include-source");
+  return Error::success();
+}
+
 Expected<int> runWith(const Subcommand &subcommand, const Common &common, const Strings &trailing) {
+  TRY(checkOptionsApply(subcommand.name, common.settings));
   for (const OptionRow &row : subcommand.options) {
     Strings *const *words = std::get_if<Strings *>(&row.value);
     if (!words || row.name[0] == '-')

@@ -5,6 +5,7 @@
 #include "reproducer/cli/kernels.h"
 #include "reproducer/cli/subcommands.h"
 #include "reproducer/generator/catalog_jobs.h"
+#include "reproducer/log/user_text.h"
 #include "reproducer/pipeline/pipeline.h"
 #include "reproducer/run/launch.h"
 #include "reproducer/run/observe.h"
@@ -60,8 +61,9 @@ struct Runner {
   Expected<int> keepAndConclude(const Case &subject) {
     if (!subject.reproduction || needsOf(*subject.job).empty())
       return conclude(subject);
-    OpenCase kept = TRY(placeCase(session, subject));
-    int status = conclude(kept.subject);
+    OpenCase kept = TRY(placeCase(subject, common.settings.outputFolder, session.isolation));
+    TRY(saveReconstruction(kept));
+    int status = conclude(currentView(session, kept));
     progress::note("to take it further, run: gpurepro " + shellQuote(kept.subject.folder.string()) +
                    " --device " + shellQuote(*session.settings.device));
     return status;

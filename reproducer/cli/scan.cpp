@@ -77,7 +77,7 @@ void printScan(const std::string &log, const ScanResult &result, bool listComman
 }
 
 void printComparison(const std::string &good, const Comparison &comparison) {
-  auto text = [](const Change &change) -> std::string {
+  auto text = [](const Difference &change) -> std::string {
     Strings items;
     for (const std::string &item : change.removed)
       items.push_back("was " + item);

@@ -166,6 +166,26 @@ void explainCrash(Diagnosis &diagnosis, const std::vector<StringRef> &lines) {
   root.bare = false;
 }
 
+/// The explanations between the root and the next error. Notes that only trace how the compiler
+/// got there are left out.
+Strings detailsAfter(const Seen &root, const std::vector<Seen> &all,
+                     const std::vector<StringRef> &lines) {
+  static const Pattern detail(
+      R"((?:^\s+(?P<types>(?:argument|operand|object) types? (?:are|is): .*))|note(?: #[\w-]+)?: +(?P<note>.*))");
+  static const Pattern trail("^(?:in |while |expanded from|called by|required )");
+  auto next = std::ranges::find_if(all, [&](const Seen &seen) {
+    return seen.index > root.index && seen.clue.weight > Weight::Context;
+  });
+  Strings details;
+  size_t end = next == all.end() ? lines.size() : next->index;
+  for (size_t index = root.index + 1; index < end && details.size() < mostOtherErrors; ++index)
+    if (lines[index].contains("note") || lines[index].contains(" type"))
+      if (std::optional<Match> match = detail.find(lines[index]);
+          match && !trail.foundIn((*match)["note"]))
+        addOnce(details, abbreviate(((*match)["types"] + (*match)["note"]).str(), longestMessage));
+  return details;
+}
+
 std::string functionIn(StringRef line) {
   static const Pattern function(R"((?:[Ee]ntry function|in function|in|for) '?(?P<name>_Z\w+)|)"
                                 R"((?:[Ee]ntry function|in function) '?(?P<plain>\w+))");
@@ -209,9 +229,18 @@ Diagnosis diagnoseLines(const std::vector<StringRef> &lines, ExitStatus status) 
   explainCrash(diagnosis, lines);
   if (dump && root.kind != FailureKind::Error)
     takeStackDump(diagnosis, *dump);
+  if (seenRoot && root.kind == FailureKind::Error)
+    diagnosis.details = detailsAfter(*seenRoot, all, lines);
   if (seenRoot && root.function.empty())
     root.function = functionIn(lines[seenRoot->index]);
   return diagnosis;
+}
+
+std::string missingHeader(StringRef output) {
+  static const Pattern missing(R"(fatal error: (?:(?P<gcc>.+): No such file or directory|)"
+                               R"('(?P<clang>.+)' file not found))");
+  std::optional<Match> match = missing.find(output);
+  return match ? ((*match)["gcc"] + (*match)["clang"]).str() : "";
 }
 
 Diagnosis diagnose(StringRef output, ExitStatus status) {

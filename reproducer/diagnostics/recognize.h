@@ -11,6 +11,9 @@ struct Diagnosis {
   Signature root;
   /// The messages of the errors after the root that are not just its echoes.
   Strings otherErrors;
+  /// The lines that say why the root is an error: `argument types are: (float2 *, float2)`, or
+  /// `candidate function not viable: ...`. Two errors with the same message may differ in these.
+  Strings details;
   /// The root's message with what else tells a reader what happened: `error in backend: X`.
   std::string headline;
   /// The program whose diagnostic it is, and the one that ran it, where the text tells.
@@ -34,5 +37,8 @@ struct Diagnosis {
 /// reduction.
 Diagnosis diagnose(StringRef output, ExitStatus status);
 Diagnosis diagnoseLines(const std::vector<StringRef> &lines, ExitStatus status);
+
+/// The header that a preprocessor could not find, as the source spells it. Empty if none.
+std::string missingHeader(StringRef output);
 
 } // namespace gpurepro

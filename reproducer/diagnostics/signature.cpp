@@ -1,5 +1,6 @@
 #include "reproducer/diagnostics/signature.h"
 
+#include "backends/process/process.h"
 #include "backends/support/regex.h"
 
 #include "llvm/ADT/ArrayRef.h"
@@ -15,15 +16,19 @@ struct Rewrite {
 };
 
 // clang-format off
+/// The parts of a message that come from the code and folders around the failure.
+const Rewrite surroundings[] = {
+    {{R"(; did you mean .*)"}, ""},
+    {{R"((?:[A-Za-z]:)?(?:[\w.+~@-]*[/\\])+([\w.+-]))"}, "\\1"},
+};
+
 const Rewrite rewrites[] = {
     {{"‘|’|`"}, "'"},
     {{R"( \[-W[^\]]*\]$)"}, ""},
-    {{R"(; did you mean .*)"}, ""},
     // The tool's own version.
     {{R"((current version is) '[\d.]+')"}, "\\1 N"},
     {{R"((unsupported \w+ version)!.*)"}, "\\1"},
-    // Paths and temporary names.
-    {{R"((?:[A-Za-z]:)?(?:[\w.+~-]*[/\\])+([\w.+-]))"}, "\\1"},
+    // File names and temporary names.
     {{R"([\w.+-]+\.(?:o|obj|a|cubin|fatbin|ptx|s|ll|bc|cu|hip|ii)\b(?::\d+)*)"}, "FILE"},
     {{R"(tmpxft_\w+|_INTERNAL_?\w+|_GLOBAL__N_\w+|__nv_static_\w+)"}, "TEMP"},
     // Lines, columns and counts.
@@ -32,7 +37,7 @@ const Rewrite rewrites[] = {
     {{R"(\b\d+ (errors?|warnings?|bytes)\b)"}, "N \\1"},
     {{R"((exceeds limit \(\d+\)) in (?:function )?)"}, "\\1 in "},
     // Addresses, and the numbering of values in IR and in selection graphs.
-    {{R"(\b0x[0-9a-fA-F]{9,}\b|\bt\d+\b)"}, "NODE"},
+    {{R"(\b0x[0-9a-fA-F]{6,}\b|\bt\d+\b)"}, "NODE"},
     {{R"(%[a-z]*\d+\b)"}, "%N"},
     {{R"((Cannot select: NODE: [^=]*= [\w:]+).*)"}, "\\1"},
     {{R"(\s+)"}, " "},
@@ -67,8 +72,24 @@ bool shareTopFrame(const Strings &left, const Strings &right) {
 
 } // namespace
 
-std::string comparableMessage(StringRef message) {
+std::string essentialMessage(StringRef message) {
   std::string text = message.trim().str();
+  for (const Rewrite &rewrite : surroundings)
+    RE2::GlobalReplace(&text, *rewrite.pattern, rewrite.replacement);
+  return text;
+}
+
+Signature essentialSignature(Signature signature) {
+  signature.message = !signature.bare    ? essentialMessage(signature.message)
+                      : signature.signal ? ExitStatus{Ending::Signalled, *signature.signal}.text()
+                                         : spell(signature.kind);
+  signature.file = signature.function = "";
+  signature.line = 0;
+  return signature;
+}
+
+std::string comparableMessage(StringRef message) {
+  std::string text = essentialMessage(message);
   for (const Rewrite &rewrite : rewrites)
     RE2::GlobalReplace(&text, *rewrite.pattern, rewrite.replacement);
   return text;

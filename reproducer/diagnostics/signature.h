@@ -44,6 +44,12 @@ struct Signature {
   }
 };
 
+/// `message` without folders and spelling suggestions, which the failure does not need.
+std::string essentialMessage(StringRef message);
+
+/// `signature` without the file and function that it points at, and with its essential message.
+Signature essentialSignature(Signature signature);
+
 /// `message` without what differs between runs of one bug: paths, addresses, temporary names,
 /// counts, the tool's own version and assertion line numbers.
 std::string comparableMessage(StringRef message);

@@ -17,15 +17,8 @@
 namespace gpurepro {
 namespace {
 
-/// One of each generation, to try beside the build's own.
-const Strings &otherArchitectures(Backend backend) {
-  static const Strings cuda = {"sm_75", "sm_80", "sm_90"}, rocm = {"gfx906", "gfx90a", "gfx1030"};
-  return backend == Backend::Cuda ? cuda : rocm;
-}
-
 Error findAffected(Session &session, const Case &subject, const Toolchain &bad,
                    Explanation &found) {
-  constexpr double affordableSeconds = 30;
   Strings own = architecturesOf(*subject.job), archs = own;
   // A build for several generations shows the difference by itself.
   auto generation = [](StringRef arch) { return arch.drop_until(llvm::isDigit); };
@@ -37,20 +30,21 @@ Error findAffected(Session &session, const Case &subject, const Toolchain &bad,
        (subject.signature.stage == Stage::Cudafe || subject.signature.stage == Stage::Cicc) &&
        own.size() == 2 && own[0].starts_with("compute_"));
   if (oneGeneration && subject.signature.kind != FailureKind::Hang)
-    for (const std::string &arch : otherArchitectures(subject.failure.backend))
-      if (arch.starts_with("gfx") == own[0].starts_with("gfx"))
-        addOnce(archs, arch);
+    llvm::append_range(archs, otherArchitectures(*subject.job));
   Sampling sampling = confirmingRuns(session, subject);
   sampling.freshness = Freshness::Cached;
   sampling.repeatSeconds = subject.reproduction->verdict == Verdict::Flaky ? 8 : 1;
-  bool affordable = subject.reproduction->seconds <= affordableSeconds;
+
   std::vector<Verdict> verdicts(archs.size(), subject.reproduction->verdict);
   TRY(forEachIndex(archs.size(), session.settings.jobs, [&](size_t index) -> Error {
-    if (ownAreOne && index < own.size())
+    // PTX alone meets ptxas only when the driver loads it, so its build shows nothing.
+    if (subject.signature.stage == Stage::Ptxas && archs[index].starts_with("compute_"))
+      verdicts[index] = Verdict::Unavailable;
+    if (verdicts[index] == Verdict::Unavailable || (ownAreOne && index < own.size()))
       return Error::success();
-    Job job = affordable && index < own.size()
-                  ? keepArchitectures(*subject.job, {archs[index]})
-                  : replaceArchitectures(subject.smallestJob(), {archs[index]});
+    // The report says this of the user's code, so the reduced job cannot stand in.
+    Job job = index < own.size() ? keepArchitectures(*subject.job, {archs[index]})
+                                 : replaceArchitectures(*subject.job, {archs[index]});
     verdicts[index] = TRY(sample(session, job, bad, subject.signature, sampling)).verdict;
     return Error::success();
   }));
@@ -58,21 +52,6 @@ Error findAffected(Session &session, const Case &subject, const Toolchain &bad,
     if (isBad(verdict) || verdict == Verdict::Pass)
       (isBad(verdict) ? found.affected : found.unaffected).push_back(arch);
   return Error::success();
-}
-
-/// The warning with which the last good release announced the change: it shares a name with the
-/// diagnostic, or speaks of the architectures that it refuses.
-std::string findDeprecation(const Case &subject, const Boundary &boundary) {
-  static const LazyRE2 warning = {R"((?im)^(.*warning.*(?:deprecated|will be removed).*)$)"};
-  static const LazyRE2 quoted = {R"(['"]-*([\w:.]+)['"])"};
-  const Sample *good = sampleOn(subject, boundary.good);
-  Strings names = allGroups(subject.signature.message, *quoted);
-  if (StringRef(subject.signature.message).contains("architecture"))
-    names.emplace_back("architectures");
-  for (const std::string &line : allGroups(good ? good->output : "", *warning))
-    if (!names.empty() && StringRef(line).contains(names.back()))
-      return boundary.good + " already warns: " + abbreviate(line, 300);
-  return "";
 }
 
 Nature natureOf(const Case &subject, bool wasDeprecated) {
@@ -114,14 +93,40 @@ void describeReduction(const Case &subject, Explanation &found) {
 
 } // namespace
 
+std::string findDeprecation(const Signature &signature, StringRef output) {
+  static const LazyRE2 warning = {R"((?im)^(.*warning.*(?:deprecated|will be removed).*)$)"};
+  static const LazyRE2 quoted = {R"(['"]-*([\w:.]+)['"])"};
+  Strings names = allGroups(signature.message, *quoted);
+  if (StringRef(signature.message).contains("architecture"))
+    names.emplace_back("architectures");
+  for (const std::string &line : allGroups(output, *warning))
+    if (!names.empty() && StringRef(line).contains(names.back()))
+      return abbreviate(line, 300);
+  return "";
+}
+
+std::string explanationInputs(const Case &subject) {
+  std::string inputs = subject.reproduction->toolchain + digestOf(subject.smallestJob()) +
+                       subject.bisection->headersDigest;
+  for (const Sample &entry : subject.bisection->timeline)
+    inputs += entry.toolchain + entry.inputs;
+  if (subject.isolated && subject.isolated->finished)
+    inputs += digestOf(subject.isolated->job);
+  return digest(inputs);
+}
+
 Error explain(Session &session, Case &subject) {
   progress::status("explaining");
   Explanation found;
   Toolchain reproducing = TRY(toolchainOf(session, subject, subject.reproduction->toolchain));
-  std::string deprecation;
-  if (const Boundary *boundary = nearestBoundary(subject)) {
-    Toolchain good = TRY(toolchainOf(session, subject, boundary->good));
-    Toolchain bad = TRY(toolchainOf(session, subject, boundary->bad));
+  const Boundary *boundary = nearestBoundary(subject);
+  auto obtained = [&](const std::string &name) {
+    return llvm::expectedToStdOptional(toolchainOf(session, subject, name));
+  };
+  std::optional<Toolchain> goodEnd = boundary ? obtained(boundary->good) : std::nullopt;
+  std::optional<Toolchain> badEnd = boundary ? obtained(boundary->bad) : std::nullopt;
+  if (goodEnd && badEnd) {
+    const Toolchain &good = *goodEnd, &bad = *badEnd;
     // The reduced job stands for the original only where it gives the same two verdicts.
     Case swapped = subject;
     Sampling sampling = confirmingRuns(session, subject);
@@ -132,14 +137,16 @@ Error explain(Session &session, Case &subject) {
                      .verdict))))
       swapped.reduction.reset();
     found.culprits = TRY(findCulprits(session, swapped, good, bad));
-    if (boundary->change == Change::Regression)
-      deprecation = findDeprecation(subject, *boundary);
+  } else if (boundary && subject.explanation) {
+    found.culprits = subject.explanation->culprits;
   }
-  found.nature = natureOf(subject, !deprecation.empty());
+  if (const Sample *good = boundary ? sampleOn(subject, boundary->good) : nullptr;
+      good && boundary->change == Change::Regression)
+    found.deprecation = findDeprecation(subject.signature, good->output);
+  found.nature = natureOf(subject, !found.deprecation.empty());
   found.pass = TRY(findPass(session, subject, reproducing));
   TRY(findAffected(session, subject, reproducing, found));
-  if (!deprecation.empty())
-    found.findings.push_back(deprecation);
+
   describeReduction(subject, found);
   if (std::string other = TRY(tryOtherBackend(session, *subject.job)); !other.empty())
     found.findings.push_back(other);
@@ -150,8 +157,8 @@ Error explain(Session &session, Case &subject) {
       TRY(writeScript(subject.folder / wrapperPath(*issue), issue->wrapper));
   }
   found.workarounds = TRY(findWorkarounds(session, subject, reproducing, found));
+  found.inputs = explanationInputs(subject);
   subject.explanation = found;
-  subject.report.reset();
   return Error::success();
 }
 

@@ -56,6 +56,7 @@ struct Trial {
   Job job;
   Toolchain toolchain;
   std::string caveat;
+  std::string flag;
 };
 
 /// Trials of which only the first that passes is worth telling.
@@ -107,7 +108,7 @@ private:
       Sample run = TRY(sample(session, trial.job, trial.toolchain, subject.signature,
                               confirmingRuns(session, subject)));
       if (run.verdict == Verdict::Pass)
-        return Workaround{trial.change, trial.toolchain.name, trial.caveat};
+        return Workaround{trial.change, trial.toolchain.name, trial.caveat, trial.flag};
     }
     return std::nullopt;
   }
@@ -130,9 +131,11 @@ private:
         !factsOf(found.culprits[0])->stage)
       return Error::success();
     Role role = found.culprits[0];
-    Toolchain good = TRY(toolchainOf(session, subject, boundary->good));
-    const Hybrid &hybrid = hybrids.emplace_back(TRY(swapPart(bad, role, TRY(good.part(role)))));
-    ladders.push_back({{"Put the " + spell(role) + " of " + good.name +
+    std::optional<Toolchain> good = installedToolchainOf(session, subject, boundary->good);
+    if (!good)
+      return Error::success();
+    const Hybrid &hybrid = hybrids.emplace_back(TRY(swapPart(bad, role, TRY(good->part(role)))));
+    ladders.push_back({{"Put the " + spell(role) + " of " + good->name +
                             " first on the action's PATH "
                             "(bazel build --action_env=PATH=DIR:$PATH)",
                         job, hybrid.toolchain}});
@@ -232,6 +235,7 @@ private:
       ladders.push_back(
           {withCommand("Drop " + shellJoin(option.words), makeCommand(command.role, rest),
                        "what that flag did is lost")});
+      ladders.back()[0].flag = shellJoin(option.words);
     }
   }
 

@@ -180,7 +180,8 @@ Strings restoredGeneratorCommand(const Failure &failure, const Strings &archs) {
   return argv;
 }
 
-Expected<Files> kernelViews(Workers &workers, const Job &job, const Toolchain &toolchain) {
+Expected<Files> kernelViews(Workers &workers, const Job &job, StringRef kernelName,
+                            const Toolchain &toolchain) {
   static const RE2 moduleName(R"re(gpu\.module(?: @|"\(\) <\{sym_name = ")(\w+))re");
   Files views;
   if (job.commands.empty())
@@ -190,7 +191,8 @@ Expected<Files> kernelViews(Workers &workers, const Job &job, const Toolchain &t
   if (!StringRef(mlir).contains("gpu.module"))
     return views;
   views[kernelFile] = mlir;
-  if (std::optional<Kernel> kernel = kernels::findKernel(firstGroup(mlir, moduleName))) {
+  if (std::optional<Kernel> kernel = kernels::findKernel(
+          kernelName.empty() ? firstGroup(mlir, moduleName) : kernelName.str())) {
     views["kernel.cu"] = kernels::deviceSource(*kernel, Platform::Cuda);
     views["kernel.hip"] = kernels::deviceSource(*kernel, Platform::Rocm);
   }

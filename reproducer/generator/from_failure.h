@@ -36,6 +36,7 @@ Strings restoredGeneratorCommand(const Failure &failure, const Strings &archs);
 /// For the bundle of a job that compiles a gpu.module: the kernel as `kernel.mlir`, as
 /// `kernel.ptx` or `kernel.s`, and as `kernel.cu` and `kernel.hip` where the catalog has it. What
 /// `toolchain` cannot make is left out; other jobs have no such files.
-Expected<Files> kernelViews(Workers &workers, const Job &job, const Toolchain &toolchain);
+Expected<Files> kernelViews(Workers &workers, const Job &job, StringRef kernelName,
+                            const Toolchain &toolchain);
 
 } // namespace gpurepro

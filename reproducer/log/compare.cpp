@@ -14,8 +14,8 @@ namespace {
 
 using Set = std::set<std::string>;
 
-Change changeOf(const Set &bad, const Set &good) {
-  Change change;
+Difference differenceOf(const Set &bad, const Set &good) {
+  Difference change;
   std::ranges::set_difference(good, bad, std::back_inserter(change.removed));
   std::ranges::set_difference(bad, good, std::back_inserter(change.added));
   return change;
@@ -77,9 +77,9 @@ Comparison compareScans(const ScanResult &bad, const ScanResult &good) {
                            releasesOnlyIn(bad.toolchains, good.toolchains)};
   comparison.comparedFlags = before.hasCommands && after.hasCommands;
   if (comparison.comparedFlags)
-    comparison.flags = changeOf(after.flags, before.flags);
+    comparison.flags = differenceOf(after.flags, before.flags);
   if (!before.archs.empty() && !after.archs.empty())
-    comparison.archs = changeOf(after.archs, before.archs);
+    comparison.archs = differenceOf(after.archs, before.archs);
   return comparison;
 }
 

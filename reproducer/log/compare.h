@@ -5,7 +5,7 @@
 
 namespace gpurepro {
 
-struct Change {
+struct Difference {
   Strings removed; ///< Only in the good log.
   Strings added;   ///< Only in the bad log.
 
@@ -18,10 +18,10 @@ struct Change {
 
 struct Comparison {
   /// Of the families that both logs name. `removed` is where a bisection starts from.
-  Change toolchains;
+  Difference toolchains;
   /// Of the failing commands against the good log's for the same sources; else of all commands.
-  Change flags;
-  Change archs;
+  Difference flags;
+  Difference archs;
   /// False when a log shows no command, so that an empty `flags` says nothing.
   bool comparedFlags = false;
 

@@ -9,6 +9,13 @@ struct PrivateNames {
   Strings users;
   Strings hosts;
 
+  void add(const PrivateNames &others) {
+    for (const std::string &user : others.users)
+      addOnce(users, user);
+    for (const std::string &host : others.hosts)
+      addOnce(hosts, host);
+  }
+
   static void fields(auto &self, auto field) {
     field("users", self.users);
     field("hosts", self.hosts);

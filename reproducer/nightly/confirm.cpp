@@ -95,7 +95,7 @@ Error confirmResult(Cell &cell, Outcome first, const Expectation &expected, RunA
                   (first.unavailable.empty() && judge(first, {}) == Verdict::Unavailable);
   cell.reason = !first.unavailable.empty() ? first.unavailable
                 : first.status.ok()        ? "the toolchain does not know " + cell.id.arch
-                                           : diagnose(first).root.message;
+                                           : essentialMessage(diagnose(first).root.message);
   if (refusesArchitecture(first) && !first.status.ok()) {
     cell.result = Result::Refused;
     cell.evidence = Evidence::of(first, expected.quotesSource);

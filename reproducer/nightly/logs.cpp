@@ -1,6 +1,7 @@
 #include "backends/support/regex.h"
 #include "reproducer/log/tally.h"
 #include "reproducer/nightly/measure.h"
+#include "reproducer/report/share.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -32,6 +33,7 @@ std::string stableSourcePath(const Failure &failure) {
 std::vector<Cell> cellsOf(const ScanResult &scanned, const Path &log) {
   std::vector<Cell> cells;
   std::map<std::string, std::map<std::string, size_t>> filesByStablePath;
+  PrivateNames inOpening = findPrivateNames(scanned.opening);
   for (const Failure &failure : scanned.failures) {
     const Signature &signature = failure.signature;
     std::string subject = failure.source.empty() ? failure.kernel : baseName(failure.source).str();
@@ -47,15 +49,17 @@ std::vector<Cell> cellsOf(const ScanResult &scanned, const Path &log) {
                           files.try_emplace(fullSourcePath(failure), files.size()).first->second);
       name += "-" + digest(source).substr(0, 6);
     }
-    cells.push_back({.id = {name, llvm::join(failure.archs, ","), logToolchain},
-                     .kind = CellKind::Log,
-                     .label = log.filename(),
-                     .location = log,
-                     .result = Result::Fail,
-                     .evidence = Evidence{.output = abbreviate(failure.output, 16 << 10),
-                                          .logged = signature,
-                                          .quotesSource = true,
-                                          .input = "log " + source}});
+    cells.push_back(
+        {.id = {name, llvm::join(failure.archs, ","), logToolchain},
+         .kind = CellKind::Log,
+         .label = log.filename(),
+         .location = log,
+         .result = Result::Fail,
+         .evidence = Evidence{.output = abbreviate(failure.output, 16 << 10),
+                              .logged = signature,
+                              .quotesSource = true,
+                              .input = "log " + source},
+         .privateNames = privateNamesOf({.failure = failure, .privateNames = inOpening})});
   }
   return cells;
 }

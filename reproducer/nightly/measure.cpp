@@ -12,6 +12,7 @@
 #include "reproducer/nightly/confirm.h"
 #include "reproducer/nightly/toolchains.h"
 #include "reproducer/replay/series.h"
+#include "reproducer/report/share.h"
 #include "reproducer/run/launch.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -267,18 +268,21 @@ private:
     cell.kind = CellKind::Case;
     cell.id = {name, llvm::join(subject.failure.archs, ","), tracked.name};
     Limits limits = limitsFor(session, subject);
-    std::string input = printJson(toJson(job)) + printJson(toJson(subject.signature));
-    for (const auto &[file, contents] : job.files)
-      input += digest(file) + digest(contents);
-    cell.key = shortDigest(cell.content + name + input);
+    cell.privateNames = privateNamesOf(subject);
+    // The outcome cache answers at once unless a header has changed, and says which were read.
+    Outcome first;
+    if (lacking(toolchain, needs).empty())
+      first = TRY(replay(session, job, toolchain, {Freshness::Cached, limits}));
+    cell.key = shortDigest(cell.content + name + digestOf(job) + digestHeaders(first.headers) +
+                           missingHeader(first.output) + printJson(toJson(subject.signature)));
     if (!answerWithoutRunning(cell, toolchain, needs)) {
       progress::note(cell.label + ": " + name);
       Expectation expected = expectationOf(cell);
       expected.saved = subject.signature;
-      expected.quotesSource = subject.origin == Origin::Exact;
-      TRY(confirmResult(
-          cell, TRY(replay(session, job, toolchain, {Freshness::Cached, limits})), expected,
-          [&] { return replay(session, job, toolchain, {Freshness::Fresh, limits}); }));
+      expected.quotesSource = true;
+      TRY(confirmResult(cell, first, expected, [&] {
+        return replay(session, job, toolchain, {Freshness::Fresh, limits});
+      }));
       cell.reusable &= !runsCode(job);
     }
     into.cells = {cell};

@@ -22,10 +22,15 @@ Signature Evidence::signature() const {
                 : diagnose(Outcome{.status = status, .stage = stage, .output = output}).root;
 }
 
-std::string Evidence::message() const {
-  Signature root = signature();
+static std::string lineOf(const Signature &root, ExitStatus status) {
   return (root.kind == FailureKind::Error ? "" : spell(root.kind) + ": ") +
          (root.message.empty() ? status.text() : root.message);
+}
+
+std::string Evidence::message() const { return lineOf(signature(), status); }
+
+std::string Evidence::shareableMessage() const {
+  return lineOf(essentialSignature(signature()), status);
 }
 
 Error recordAsMissing(Error error, const std::string &what, std::vector<MissingInput> &missing) {

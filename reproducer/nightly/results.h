@@ -1,6 +1,7 @@
 // The results of one night's runs, before they are compared with the history.
 #pragma once
 
+#include "reproducer/log/private_names.h"
 #include "reproducer/replay/outcome.h"
 
 namespace gpurepro::nightly {
@@ -55,6 +56,8 @@ struct Evidence {
   Signature signature() const;
   /// One line for people.
   std::string message() const;
+  /// The same without the folders, functions and suggestions that the failure does not need.
+  std::string shareableMessage() const;
 
   static void fields(auto &self, auto field) {
     field("status", self.status);
@@ -80,6 +83,8 @@ struct Cell {
   /// False if the same key may give another result: a launch, a timeout or a flaky crash.
   bool reusable = false;
   bool reused = false;
+  /// The user and host names in the cell's log or case, which the reports must not show.
+  PrivateNames privateNames;
 
   static void fields(auto &self, auto field) {
     field("id", self.id);
@@ -94,6 +99,7 @@ struct Cell {
     field("reason", self.reason);
     field("reusable", self.reusable);
     field("reused", self.reused);
+    field("private_names", self.privateNames);
   }
 };
 

@@ -68,7 +68,8 @@ Expected<Case> inputOf(const Rows &rows, const Cell &cell) {
                 .job = saved.job,
                 .assumptions = saved.assumptions,
                 .timeLimit = saved.timeLimit,
-                .memoryLimit = saved.memoryLimit};
+                .memoryLimit = saved.memoryLimit,
+                .privateNames = saved.privateNames};
   }
   StringRef arch = cell.id.arch;
   arch.consume_front(launchPrefix);
@@ -86,8 +87,7 @@ Expected<Case> caseFromCell(Session &session, const Rows &rows, const Cell &cell
   Toolchain toolchain = TRY(session.toolchains.obtain(cell.location, needsOf(*subject.job)));
   if (hasFailure(subject) && sameFailure(subject.signature, cell.evidence->signature())) {
     subject.reproduction = Sample{.toolchain = toolchain.name};
-    TRY(reproduceAgain(session, subject));
-    return subject;
+    return reproduceAgain(session, subject);
   }
   Limits limits = limitsFor(session, subject);
   subject.signature = {};
@@ -101,11 +101,16 @@ Expected<Case> caseFromCell(Session &session, const Rows &rows, const Cell &cell
 void record(Investigation &investigation, const Case &subject) {
   investigation.folder = subject.folder;
   investigation.folderDigest = digestOfFolder(subject.folder);
-  investigation.bundled = subject.report.has_value();
+  investigation.bundled = subject.report && subject.report->whyNoInput.empty();
   investigation.title = subject.report ? subject.report->title : "";
-  investigation.trouble = subject.reproduction ? "" : "not reproduced: " + subject.missing;
-  if (subject.explanation)
-    investigation.workarounds = subject.explanation->workarounds;
+  investigation.trouble = !subject.reproduction ? "not reproduced: " + subject.missing
+                          : subject.report      ? subject.report->whyNoInput
+                                                : "";
+  // The night's reports show the workarounds as the bundle has them.
+  if (std::optional<Case> shared =
+          llvm::expectedToStdOptional(loadCase(subject.folder / bundleFile, Isolation::Namespaces));
+      subject.report && shared && shared->explanation)
+    investigation.workarounds = shared->explanation->workarounds;
   if (!subject.bisection)
     return;
   investigation.boundaries = subject.bisection->boundaries;
@@ -128,11 +133,11 @@ Error investigate(Settings settings, const Rows &rows, const Finding &example,
   Case subject = TRY(logged ? caseFromLog(session, cell) : caseFromCell(session, rows, cell));
   if (!example.goodRelease.empty())
     subject.knownGood = {example.goodRelease};
-  OpenCase open = TRY(placeCase(session, std::move(subject)));
+  OpenCase open = TRY(placeCase(std::move(subject), settings.outputFolder, session.isolation));
   Error error = finishCase(session, open);
-  record(investigation, open.subject);
+  record(investigation, currentView(session, open));
   // Do not retry a logged failure that cannot be reproduced: the log will not gain what it lacks.
-  if (logged && !open.subject.reproduction)
+  if (logged && !open.replayed->reproduction)
     investigation.attempts = Investigation::maxAttempts;
   return error;
 }

@@ -13,131 +13,120 @@
 namespace gpurepro {
 namespace {
 
-Expected<FileLock> lockCase(const Path &folder) {
-  return FileLock::acquire(folder / ".lock", FileLock::Wait::No);
+void adoptReplay(Case &subject, const Case &replayed) {
+  subject.reproduction = replayed.reproduction;
+  subject.assumptions = replayed.assumptions;
+  subject.missing = replayed.missing;
+  if (replayed.reproduction)
+    subject.signature = replayed.signature;
 }
 
-std::optional<Case> loadIfAny(Session &session, const Path &folder) {
-  return llvm::expectedToStdOptional(loadCase(folder, session.isolation));
-}
-
-/// A stored "reproduced" is only a claim until a compiler here has been run.
-Error replayOnce(Session &session, OpenCase &open) {
-  if (std::exchange(open.replayed, true))
-    return Error::success();
-  TRY(hasFailure(open.subject) ? reproduceAgain(session, open.subject)
-                               : observe(session, open.subject));
-  return saveCase(open.subject);
-}
-
-Error perform(Session &session, Case &subject, Step step, std::optional<Tracker> tracker) {
-  switch (step) {
-  case Step::Replay:
-    TRY(isolateCase(session, subject));
-    break;
-  case Step::Bisect:
-    TRY(bisect(session, subject));
-    break;
-  case Step::Reduce:
-    TRY(reduceCase(session, subject));
-    break;
-  case Step::Explain:
-    TRY(explain(session, subject));
-    break;
-  case Step::Report:
-    TRY(writeReport(session, subject, tracker));
+/// Replays the case once in this process, and says whether it reproduces. A replay that does not
+/// reproduce leaves a case that once did as it is.
+Expected<bool> reproduces(Session &session, OpenCase &open) {
+  Case &subject = open.subject;
+  if (!open.replayed && !hasFailure(subject)) {
+    TRY(observe(session, subject));
+    open.replayed = subject;
+  } else if (!open.replayed) {
+    open.replayed = TRY(reproduceAgain(session, subject));
   }
-  // What an interrupt cut short may have been taken for a toolchain or worker that cannot tell.
+  if (!subject.reproduction)
+    TRY(saveReconstruction(open));
+  return open.replayed->reproduction.has_value();
+}
+
+/// What an interrupt cut short may have been taken for a toolchain or worker that cannot tell.
+Error saveAfter(Error step, const Case &subject) {
+  TRY(std::move(step));
   TRY(checkInterrupt());
   return saveCase(subject);
 }
 
-/// The user's choice of other toolchains, or a wish for all of them, outdates a stored timeline.
-Expected<bool> lacksBisection(Session &session, const Case &subject) {
+Error ensureBisected(Session &session, Case &subject, bool searches) {
   const Settings &settings = session.settings;
-  return !subject.bisection || ((settings.all || !settings.toolchains.empty()) &&
-                                !TRY(isBisectionCurrent(session, subject)));
+  searches |= !subject.bisection || settings.all || !settings.toolchains.empty();
+  return saveAfter(bisect(session, subject, searches ? Scope::Search : Scope::Refresh), subject);
 }
 
-/// What an earlier run on the same input learnt. One that got to its report is not gone on from:
-/// whoever runs it again wants today's verdicts.
-Error carryOver(Session &session, const Case &earlier, Case &subject) {
-  subject.reduction = earlier.reduction;
-  subject.draft = earlier.draft;
-  subject.isolated = earlier.isolated;
-  if (earlier.report || !earlier.bisection || !earlier.reproduction || !subject.reproduction ||
-      earlier.reproduction->roots != subject.reproduction->roots ||
-      !TRY(isBisectionCurrent(session, earlier)))
+Error ensureExplained(Session &session, Case &subject) {
+  if (session.settings.useCache && subject.explanation &&
+      subject.explanation->inputs == explanationInputs(subject))
     return Error::success();
-  subject.bisection = earlier.bisection;
-  subject.explanation = earlier.explanation;
-  return Error::success();
+  return saveAfter(explain(session, subject), subject);
 }
 
-/// A case that did not reproduce still gets what the log alone can tell.
-Error concludeUnreproduced(Case &subject) {
+bool isOutdated(const auto &result, const std::string &inputs) {
+  return result && !result->inputs.empty() && result->inputs != inputs;
+}
+
+} // namespace
+
+Error saveReconstruction(OpenCase &open) {
+  Case &subject = open.subject;
+  if (subject.reproduction && !open.replayed->reproduction)
+    return Error::success();
+  adoptReplay(subject, *open.replayed);
+  // A load error has no input, but its log may tell the cause.
   if (subject.signature.kind == FailureKind::Runtime && !subject.explanation && !subject.job)
     subject.explanation = TRY(explainLoadError(subject.failure, "", {}));
   return saveCase(subject);
 }
 
-} // namespace
-
-Expected<OpenCase> placeCase(Session &session, Case subject) {
-  subject.folder = folderFor(subject, session.settings.outputFolder);
-  FileLock lock = TRY(lockCase(subject.folder));
-  std::optional<Case> earlier = loadIfAny(session, subject.folder);
-  if (earlier && earlier->job == subject.job && session.settings.useCache)
-    TRY(carryOver(session, *earlier, subject));
-  TRY(saveCase(subject));
-  return OpenCase{std::move(subject), std::move(lock), /*replayed=*/true};
-}
-
-Expected<OpenCase> openCase(Session &session, const Path &path) {
-  Case subject = TRY(loadCase(path, session.isolation));
-  const Path &output = session.settings.outputFolder;
-  if (!subject.folder.empty() &&
-      (!session.settings.outputFolderIsNamed || isInside(subject.folder, realPath(output)))) {
-    FileLock lock = TRY(lockCase(subject.folder));
-    return OpenCase{std::move(subject), std::move(lock)};
-  }
-  subject.folder = folderFor(subject, output);
-  FileLock lock = TRY(lockCase(subject.folder));
-  subject.report.reset();
-  if (std::optional<Case> copy = loadIfAny(session, subject.folder);
-      copy && copy->job == subject.job)
-    subject = *copy;
-  TRY(saveCase(subject));
-  return OpenCase{std::move(subject), std::move(lock)};
-}
-
 Error runStep(Session &session, OpenCase &open, Step step, std::optional<Tracker> tracker) {
   Case &subject = open.subject;
   // The reducer's own first test is a replay.
-  if (step != Step::Reduce || !reproducesHere(session, subject))
-    TRY(replayOnce(session, open));
-  if (!subject.reproduction)
-    return concludeUnreproduced(subject);
-  bool knowsSides = step == Step::Reduce && !session.settings.toolchains.empty();
-  if (step > Step::Bisect && !knowsSides && TRY(lacksBisection(session, subject)))
-    TRY(perform(session, subject, Step::Bisect, tracker));
-  if (step > Step::Explain && !subject.explanation)
-    TRY(perform(session, subject, Step::Explain, tracker));
-  return perform(session, subject, step, tracker);
+  if (step == Step::Reduce && !open.replayed && reproducesHere(session, subject))
+    open.replayed = subject;
+  if (!TRY(reproduces(session, open)))
+    return Error::success();
+  if (step == Step::Replay)
+    return saveAfter(isolateCase(session, subject, *open.replayed->reproduction), subject);
+  adoptReplay(subject, *open.replayed);
+  if (step != Step::Reduce || session.settings.toolchains.empty())
+    TRY(ensureBisected(session, subject, step == Step::Bisect));
+  if (step == Step::Reduce)
+    return saveAfter(reduceCase(session, subject, Start::FromLastResult), subject);
+  if (step == Step::Explain)
+    return saveAfter(explain(session, subject), subject);
+  if (step == Step::Report) {
+    TRY(ensureExplained(session, subject));
+    TRY(saveAfter(writeReport(session, subject, tracker), subject));
+  }
+  return Error::success();
 }
 
 Error finishCase(Session &session, OpenCase &open, std::optional<Tracker> tracker) {
   Case &subject = open.subject;
-  TRY(replayOnce(session, open));
-  if (!subject.reproduction)
-    return concludeUnreproduced(subject);
-  if (TRY(lacksBisection(session, subject)))
-    TRY(perform(session, subject, Step::Bisect, tracker));
-  if (!isReduced(subject))
-    TRY(perform(session, subject, Step::Reduce, tracker));
-  if (!subject.explanation)
-    TRY(perform(session, subject, Step::Explain, tracker));
-  return perform(session, subject, Step::Report, tracker);
+  bool isFromLog = open.replayed.has_value();
+  if (!TRY(reproduces(session, open)))
+    return Error::success();
+  adoptReplay(subject, *open.replayed);
+  TRY(ensureBisected(session, subject, isFromLog));
+  bool startsOver = isFromLog && !session.settings.useCache;
+  if (startsOver || !isReduced(session, subject))
+    TRY(saveAfter(
+        reduceCase(session, subject, startsOver ? Start::FromOriginal : Start::FromLastResult),
+        subject));
+  TRY(ensureExplained(session, subject));
+  return saveAfter(writeReport(session, subject, tracker), subject);
+}
+
+Case currentView(Session &session, const OpenCase &open) {
+  Case view = open.subject;
+  if (view.job && view.reproduction) {
+    if (view.bisection && isBisectionOutdated(session, view))
+      view.bisection.reset();
+    if (isOutdated(view.isolated, digestOf(view.smallestJob())))
+      view.isolated.reset();
+    if (!view.bisection || isOutdated(view.explanation, explanationInputs(view)))
+      view.explanation.reset();
+    if (!view.explanation || isOutdated(view.report, reportInputs(view)))
+      view.report.reset();
+  }
+  if (open.replayed)
+    adoptReplay(view, *open.replayed);
+  return view;
 }
 
 } // namespace gpurepro

@@ -4,15 +4,17 @@
 
 namespace gpurepro {
 
-/// Reduces a reproduced case's job, going on from an earlier reduction, and then the failing
-/// stage's own input. Saves the case at every step.
-Error reduceCase(Session &session, Case &subject);
+enum class Start { FromLastResult, FromOriginal };
 
-/// Keeps the failing stage's input, unless the case has it already.
-Error isolateCase(Session &session, Case &subject);
+/// Reduces a reproduced case's job, and then the failing stage's own input. Saves the case at every
+/// step. A finished reduction stays in the case until the next one has finished.
+Error reduceCase(Session &session, Case &subject, Start start);
 
-/// True when the reduction ran to its end, held to the good side of the nearest boundary.
-bool isReduced(const Case &subject);
+/// Keeps the failing stage's input on the toolchain of `reproduction`, unless the case has it.
+Error isolateCase(Session &session, Case &subject, const Sample &reproduction);
+
+/// True when the reduction finished, between today's bad and good toolchains.
+bool isReduced(Session &session, const Case &subject);
 
 /// True when the toolchain that last reproduced the case is here, and the user has not ruled it
 /// out.

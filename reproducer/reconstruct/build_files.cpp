@@ -1,7 +1,9 @@
 #include "reproducer/reconstruct/build_files.h"
 
 #include "backends/support/json.h"
+#include "backends/support/memo.h"
 #include "backends/support/regex.h"
+#include "reproducer/log/user_text.h"
 #include "reproducer/reconstruct/logged_command.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -32,34 +34,53 @@ Strings fromCompiler(Strings argv) {
   return argv;
 }
 
-/// 2 for the command that writes the failed object, 1 for one that compiles the same source.
-int likeness(const Strings &argv, StringRef file, const Failure &failure) {
+/// A GPU compiler's command, with the files that tell whether it is a failure's.
+struct Compile {
+  RecordedCommand command;
+  std::string source, output;
+};
+
+std::optional<Compile> compileOf(const Strings &words, std::string folder, std::string source) {
+  Strings argv = fromCompiler(words);
   if (!isDriverCommand(argv))
-    return 0;
-  std::optional<Option> output = findOption(commandOf(failure, argv), FlagKind::Output);
-  if (output &&
-      (endsInPath(failure.target, output->value) || endsInPath(output->value, failure.target)))
-    return 2;
-  return endsInPath(file, failure.source);
+    return std::nullopt;
+  std::string output = findOption(commandOf({}, argv), FlagKind::Output).value_or(Option()).value;
+  return Compile{{argv, std::move(folder), "compile_commands.json"}, std::move(source), output};
 }
 
-std::optional<RecordedCommand> fromDatabase(const Path &file, const Failure &failure) {
-  std::string text = readFileIfAny(file).value_or("[]");
-  StringRef json = text;
-  json.consume_front("\xef\xbb\xbf");
-  std::optional<RecordedCommand> best;
-  int bestLikeness = 0;
-  for (DatabaseEntry &entry :
-       llvm::expectedToStdOptional(parseJson<std::vector<DatabaseEntry>>(json))
-           .value_or(std::vector<DatabaseEntry>())) {
-    Strings argv =
-        fromCompiler(entry.arguments.empty() ? splitCommand(entry.command) : entry.arguments);
-    if (int alike = likeness(argv, entry.file, failure); alike > bestLikeness) {
-      bestLikeness = alike;
-      best = {argv, entry.directory, "compile_commands.json"};
-    }
-  }
-  return best;
+bool writesTarget(const Compile &compile, const Failure &failure) {
+  return endsInPath(failure.target, compile.output) || endsInPath(compile.output, failure.target);
+}
+
+Expected<std::vector<Compile>> readDatabase(const Path &file) {
+  Expected<std::vector<DatabaseEntry>> entries =
+      parseJson<std::vector<DatabaseEntry>>(TRY(readUserText(file)));
+  if (!entries)
+    return badInput(file.string() + " is not a valid compilation database: " +
+                        toProblem(entries.takeError()).cause,
+                    "the log lacks the command, so generate the file again, or remove it");
+  std::vector<Compile> compiles;
+  for (const DatabaseEntry &entry : *entries)
+    if (std::optional<Compile> compile =
+            compileOf(entry.arguments.empty() ? splitCommand(entry.command) : entry.arguments,
+                      entry.directory, entry.file))
+      compiles.push_back(std::move(*compile));
+  return compiles;
+}
+
+/// The command that writes the failed object, or else the first that compiles the same source.
+Expected<std::optional<RecordedCommand>> fromDatabase(const Path &file, const Failure &failure) {
+  static std::mutex mutex;
+  static std::map<std::string, std::vector<Compile>> parsed;
+  std::lock_guard guard(mutex);
+  std::string stamp = fileStamp(realPath(file));
+  if (!parsed.contains(stamp))
+    parsed.emplace(stamp, TRY(readDatabase(file)));
+  const std::vector<Compile> &all = parsed[stamp];
+  auto found = llvm::find_if(all, [&](auto &one) { return writesTarget(one, failure); });
+  if (found == all.end())
+    found = llvm::find_if(all, [&](auto &one) { return endsInPath(one.source, failure.source); });
+  return found == all.end() ? std::nullopt : std::optional(found->command);
 }
 
 /// A target's `build.make` has the recipe, and its `flags.make` the variables in it.
@@ -76,9 +97,9 @@ std::optional<RecordedCommand> fromMakefiles(const SourceTree &tree, const Path 
       recipes = llvm::join(llvm::split(recipes, "$(" + name.str() + ")"), value);
   for (StringRef line : splitLines(recipes)) {
     Strings words = line.starts_with("\t") ? splitCommand(line) : Strings();
-    Strings argv = fromCompiler(words);
-    if (likeness(argv, "", failure) == 2)
-      return RecordedCommand{argv, words[0] == "cd" ? words[1] : failure.folder,
+    if (std::optional<Compile> compile = compileOf(words, "", "");
+        compile && writesTarget(*compile, failure))
+      return RecordedCommand{compile->command.argv, words[0] == "cd" ? words[1] : failure.folder,
                              "CMake's makefiles"};
   }
   return std::nullopt;
@@ -86,12 +107,13 @@ std::optional<RecordedCommand> fromMakefiles(const SourceTree &tree, const Path 
 
 } // namespace
 
-std::optional<RecordedCommand> findRecordedCommand(const SourceTree &tree, const Failure &failure) {
+Expected<std::optional<RecordedCommand>> findRecordedCommand(const SourceTree &tree,
+                                                             const Failure &failure) {
   for (const Path &folder : llvm::reverse(tree.folders())) {
     for (const Path &root : {folder, folder / "build"}) {
       std::optional<RecordedCommand> found;
-      if (Path database = root / "compile_commands.json"; tree.allows(database))
-        found = fromDatabase(database, failure);
+      if (Path database = root / "compile_commands.json"; isFile(database) && tree.allows(database))
+        found = TRY(fromDatabase(database, failure));
       if (!found)
         found = fromMakefiles(tree, root, failure);
       if (found)

@@ -12,7 +12,9 @@ struct RecordedCommand {
   std::string recordedIn;
 };
 
-/// From `compile_commands.json`, or else the makefiles of CMake.
-std::optional<RecordedCommand> findRecordedCommand(const SourceTree &tree, const Failure &failure);
+/// From `compile_commands.json`, or else the makefiles of CMake. A database is parsed once, and one
+/// that is damaged is `BadInput`.
+Expected<std::optional<RecordedCommand>> findRecordedCommand(const SourceTree &tree,
+                                                             const Failure &failure);
 
 } // namespace gpurepro

@@ -3,6 +3,7 @@
 #include "backends/llvm/clang.h"
 #include "backends/support/progress.h"
 #include "backends/toolchain/discovery.h"
+#include "reproducer/case/open_case.h"
 #include "reproducer/case/storage.h"
 #include "reproducer/reconstruct/exact.h"
 #include "reproducer/reconstruct/logged_command.h"
@@ -30,7 +31,7 @@ Expected<Strings> releasesOf(const std::string &compiler, Role role) {
 
 Expected<Case> caseOf(const Settings &settings, const Strings &argv, const Finished &finished,
                       const Limits &limits) {
-  Command command = {*roleOfProgram(argv[0]), {argv.begin() + 1, argv.end()}};
+  Command command = withEnvironmentFlags({*roleOfProgram(argv[0]), {argv.begin() + 1, argv.end()}});
   Failure failure = {.signature = diagnose(finished.output, finished.status).root,
                      .tool = *toolNamed(argv[0]),
                      .driver = toolNamed(argv[0]),
@@ -44,9 +45,13 @@ Expected<Case> caseOf(const Settings &settings, const Strings &argv, const Finis
       llvm::any_of(failure.archs, [](StringRef arch) { return arch.starts_with("gfx"); }))
     failure.backend = Backend::Rocm;
   SourceTree everywhere({"/"}, ".", failure.folder);
-  Draft draft = TRY(draftFromTree(everywhere, command, IncludePath::Whole));
-  sanitizeJob(draft.job, settings.useSandbox ? bestIsolation() : Isolation::Landlock,
-              draft.assumptions);
+  Settings offline = settings;
+  offline.network = Network::Offline;
+  Session session(offline);
+  Draft draft = TRY(draftFromTree(session, everywhere, command, IncludePath::Whole));
+  sanitizeJob(draft.job, session.isolation, draft.assumptions);
+  if (Strings ignored = ignoredVariables(command.role); !ignored.empty())
+    draft.assumptions.emplace_back(Assumption::Kind::IgnoredVariables, shellJoin(ignored));
   Case subject = {.failure = failure,
                   .signature = failure.signature,
                   .origin = Origin::Exact,
@@ -57,9 +62,7 @@ Expected<Case> caseOf(const Settings &settings, const Strings &argv, const Finis
     subject.timeLimit = limits.seconds;
   if (finished.status.ending == Ending::OutOfMemory)
     subject.memoryLimit = limits.memoryBytes;
-  subject.folder = folderFor(subject, settings.outputFolder);
-  FileLock lock = TRY(FileLock::acquire(subject.folder / ".lock", FileLock::Wait::No));
-  TRY(saveCase(subject));
+  subject.folder = TRY(storeCase(subject, settings.outputFolder));
   return subject;
 }
 

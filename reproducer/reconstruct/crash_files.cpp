@@ -84,8 +84,8 @@ Error learnSignature(Session &session, Case &subject, Draft draft) {
       if (isItsOwnFailure(failure, outcome)) {
         subject.signature = failure.signature = diagnose(outcome).root;
         failure.toolchains = {name};
-        draft.assumptions.push_back("The file holds no diagnostic; the failure is the one that " +
-                                    name + " gives.");
+        draft.assumptions.emplace_back(
+            "The file holds no diagnostic; the failure is the one that " + name + " gives.");
         return reproduce(session, subject, {{draft}});
       }
       subject.missing =

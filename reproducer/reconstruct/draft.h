@@ -10,7 +10,7 @@ namespace gpurepro {
 struct Draft {
   Origin origin = Origin::Exact;
   Job job;
-  Strings assumptions;
+  Assumptions assumptions;
   /// For a job that only questions the compiler: the real one, from the compiler's answers.
   std::function<std::optional<Job>(StringRef output)> refine;
 };
@@ -22,7 +22,7 @@ struct Drafts {
 };
 
 /// From the user's source tree.
-void draftExact(const Settings &settings, const Failure &failure, Drafts &drafts);
+Error draftExact(Session &session, const Failure &failure, Drafts &drafts);
 /// From IR or source printed in the log.
 void draftDumped(const Failure &failure, Drafts &drafts);
 /// From the diagnostic alone.

@@ -1,9 +1,13 @@
 #include "reproducer/reconstruct/exact.h"
 
 #include "backends/flags/sanitize.h"
+#include "backends/support/interrupt.h"
 #include "backends/support/regex.h"
+#include "reproducer/case/storage.h"
 #include "reproducer/reconstruct/build_files.h"
 #include "reproducer/reconstruct/logged_command.h"
+#include "reproducer/replay/isolate.h"
+#include "reproducer/replay/series.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -19,7 +23,8 @@ bool isCompilerInput(StringRef path) {
 
 class Gatherer {
 public:
-  Gatherer(SourceTree &tree, IncludePath completeness) : tree(tree), completeness(completeness) {}
+  Gatherer(Session &session, SourceTree &tree, IncludePath completeness)
+      : session(session), tree(tree), completeness(completeness) {}
 
   Expected<Draft> gather(const Command &command) {
     role = command.role;
@@ -29,15 +34,38 @@ public:
         tree.findFile(option.value);
     expand(command.args, /*depth=*/0);
     TRY(findPaths());
-    ProjectFiles project(tree, includeFolders, completeness);
+    ProjectFiles project(session.workers, tree, includeFolders, completeness);
     TRY(collect(project));
-    project.layOut();
-    draft.job.files = project.files();
-    rewrite(project);
+    do
+      rewrite(project);
+    while (project.hasComputedIncludes() && TRY(project.addComputed(TRY(askForMissingHeader()))));
     return draft;
   }
 
 private:
+  /// Has the compiler list the job's headers, and gives the first that the job lacks.
+  Expected<std::string> askForMissingHeader() {
+    Job job = draft.job;
+    Assumptions unused;
+    sanitizeJob(job, session.isolation, unused);
+    job.commands = {withFlags(without(job.commands[0], {FlagKind::Action}), {"-M"})};
+    Roles needs = needsOf(job);
+    std::vector<Candidate> all = TRY(seriesFor(session, needs, {})).candidates;
+    std::ranges::stable_sort(all, {}, &Candidate::installed);
+    std::string why;
+    for (const Candidate &candidate : llvm::reverse(all))
+      if (std::optional<Toolchain> toolchain =
+              TRY(obtainIfAvailable(session, candidate.name, needs, why))) {
+        // A toolchain that refuses the architecture reads no header, so the default is asked too.
+        for (const Job &form : {job, replaceArchitectures(job, {})})
+          if (Outcome outcome = TRY(replay(session, form, *toolchain));
+              outcome.passed() || !missingHeader(outcome.output).empty())
+            return missingHeader(outcome.output);
+        break;
+      }
+    return "";
+  }
+
   void expand(const Strings &args, unsigned depth) {
     constexpr unsigned maxDepth = 4;
     for (const Option &option : parseOptions({role, args})) {
@@ -53,8 +81,8 @@ private:
         continue;
       }
       completeness = IncludePath::Partial;
-      addOnce(draft.assumptions, "The response file " + Path(option.value).filename().string() +
-                                     " was not found, so its flags are left out.");
+      addOnce(draft.assumptions,
+              {Assumption::Kind::LostResponseFile, Path(option.value).filename().string()});
     }
   }
 
@@ -84,25 +112,25 @@ private:
       return failed("the log does not show which file was being compiled",
                     "build again with `gpurepro capture --` before the compiler");
     if (!lostFolders.empty())
-      draft.assumptions.push_back("These include folders are outside the source and build folders, "
-                                  "and were left out (each --source-dir adds one): " +
-                                  abbreviate(llvm::join(lostFolders, " "), 600));
+      draft.assumptions.emplace_back(Assumption::Kind::LostFolders,
+                                     abbreviate(llvm::join(lostFolders, " "), 600));
     return Error::success();
   }
 
   Error collect(ProjectFiles &project) {
     for (const Path &input : inputs)
       TRY(project.add(input));
+    std::string defines;
     for (auto [option, path] : llvm::zip(options, paths)) {
       if (option.kind == FlagKind::Define)
-        TRY(project.addNamedIn(option.value, inputs[0].parent_path()));
+        defines += "#define " + option.value + "\n";
       if (option.kind != FlagKind::IncludeFile)
         continue;
       path = project.resolve(option.value, tree.findFolder(".").value_or(Path()));
       if (path)
         TRY(project.add(*path));
     }
-    return Error::success();
+    return project.addNamedInMacros(defines);
   }
 
   /// A name that a shell would take apart gets a plain one, beside the original's neighbours.
@@ -119,13 +147,14 @@ private:
     return plain;
   }
 
-  void rewrite(const ProjectFiles &project) {
+  void rewrite(ProjectFiles &project) {
+    project.layOut();
+    draft.job = {.files = project.files()};
     std::vector<Option> kept;
     for (const Path &folder : project.guessedFolders())
       kept.push_back({.words = {"-I" + project.nameOf(folder)}});
     if (!kept.empty())
-      draft.assumptions.emplace_back(
-          "Some include folders were found by searching the source tree.");
+      addOnce(draft.assumptions, "Some include folders were found by searching the source tree.");
     for (auto [option, path] : llvm::zip(options, paths)) {
       if (path) {
         std::string name = project.nameOf(*path);
@@ -145,6 +174,7 @@ private:
     draft.job.commands = {makeCommand(role, kept)};
   }
 
+  Session &session;
   SourceTree &tree;
   IncludePath completeness;
   Role role = Role::Nvcc;
@@ -158,17 +188,19 @@ private:
 
 } // namespace
 
-Expected<Draft> draftFromTree(SourceTree &tree, const Command &command, IncludePath completeness) {
-  return Gatherer(tree, completeness).gather(command);
+Expected<Draft> draftFromTree(Session &session, SourceTree &tree, const Command &command,
+                              IncludePath completeness) {
+  return Gatherer(session, tree, completeness).gather(command);
 }
 
-void draftExact(const Settings &settings, const Failure &failure, Drafts &drafts) {
+Error draftExact(Session &session, const Failure &failure, Drafts &drafts) {
+  const Settings &settings = session.settings;
   Strings argv = failure.command.value_or(Strings());
   std::string folder = failure.folder, assumption;
   bool whole = isDriverCommand(argv) && failure.skippedArguments == 0;
   if (!whole) {
     SourceTree tree(settings.sourceFolders, settings.buildFolder, folder);
-    if (std::optional<RecordedCommand> recorded = findRecordedCommand(tree, failure)) {
+    if (std::optional<RecordedCommand> recorded = TRY(findRecordedCommand(tree, failure))) {
       std::tie(argv, folder, whole) = std::tuple(recorded->argv, recorded->folder, true);
       assumption =
           "The log does not show the command; it is taken from " + recorded->recordedIn + ".";
@@ -182,15 +214,16 @@ void draftExact(const Settings &settings, const Failure &failure, Drafts &drafts
     command = withFlags(command, {"-c", failure.source});
   SourceTree tree(settings.sourceFolders, settings.buildFolder, folder);
   Expected<Draft> draft =
-      draftFromTree(tree, withFlags(command, argv.empty() ? failure.flags : Strings()),
+      draftFromTree(session, tree, withFlags(command, argv.empty() ? failure.flags : Strings()),
                     whole ? IncludePath::Whole : IncludePath::Partial);
   if (!draft) {
     drafts.missing.push_back(toProblem(draft.takeError()).text());
-    return;
+    return checkInterrupt();
   }
   if (!assumption.empty())
     draft->assumptions.insert(draft->assumptions.begin(), assumption);
   drafts.list.push_back(*draft);
+  return Error::success();
 }
 
 } // namespace gpurepro

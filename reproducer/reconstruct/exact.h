@@ -6,6 +6,7 @@
 namespace gpurepro {
 
 /// `command` with its response files read, its paths made the case's own, and the files it uses.
-Expected<Draft> draftFromTree(SourceTree &tree, const Command &command, IncludePath completeness);
+Expected<Draft> draftFromTree(Session &session, SourceTree &tree, const Command &command,
+                              IncludePath completeness);
 
 } // namespace gpurepro

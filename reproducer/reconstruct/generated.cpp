@@ -34,9 +34,8 @@ void draftThroughOwnGenerator(Session &session, const Failure &failure, const St
   }
   draft.job.commands = {makeCommand(Role::OwnGenerator, options)};
   if (failure.skippedArguments > 0)
-    draft.assumptions.push_back("The arguments that Bazel left out are restored from the target's "
-                                "name: " +
-                                shellJoin(draft.job.commands[0].args));
+    draft.assumptions.emplace_back(Assumption::Kind::RestoredArguments,
+                                   shellJoin(draft.job.commands[0].args));
   if (!draft.job.files.empty())
     drafts.list.push_back(draft);
 }
@@ -63,7 +62,9 @@ Error draftGenerated(Session &session, const Failure &failure, Drafts &drafts) {
     return Error::success();
   }
   constexpr std::array origins = {Origin::Dumped, Origin::Regenerated, Origin::Synthesized};
-  drafts.list.push_back({origins[static_cast<size_t>(made->origin)], made->job, made->assumptions});
+  drafts.list.push_back({origins[static_cast<size_t>(made->origin)],
+                         made->job,
+                         {made->assumptions.begin(), made->assumptions.end()}});
   return Error::success();
 }
 

@@ -2,6 +2,8 @@
 
 #include "backends/flags/sanitize.h"
 #include "backends/support/regex.h"
+#include "reproducer/reconstruct/includes.h"
+#include "reproducer/reduce/source/syntax.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -81,31 +83,42 @@ Error ProjectFiles::add(const Path &file) {
   return Error::success();
 }
 
-Error ProjectFiles::addNamedIn(StringRef macros, const Path &beside) {
-  static const LazyRE2 header = {R"(([\w./+-]+\.(?:h|hh|hpp|hxx|cuh|inl|inc|ipp|def))\b)"};
-  for (const std::string &name : allGroups(macros, *header))
-    if (std::optional<Path> found = resolve(name, beside))
+Expected<bool> ProjectFiles::addComputed(StringRef name) {
+  size_t before = order.size();
+  for (const Path &folder : std::set(computedIn))
+    if (std::optional<Path> found = resolve(name, folder))
       TRY(add(*found));
+  return order.size() > before;
+}
+
+Error ProjectFiles::addNamedInMacros(const std::string &defines) {
+  if (!hasComputedIncludes())
+    return Error::success();
+  llvm::append_range(namedInMacros,
+                     TRY(workers.call(reducer::clangWorker(), IncludesRequest{defines})).inMacros);
+  // A macro's string may also name a file of data, which has no place in a case.
+  static const LazyRE2 header = {R"(\.(?:h|hh|hpp|hxx|cuh|inl|inc|ipp|def)$)"};
+  for (size_t index = 0; index < namedInMacros.size(); ++index)
+    if (std::string name = namedInMacros[index]; occurs(name, *header))
+      TRY(addComputed(name));
   return Error::success();
 }
 
 Error ProjectFiles::scan(const Path &file) {
-  static const LazyRE2 directive = {
-      R"((?m)(?:^|\xef\xbb\xbf)[ \t]*#[ \t]*((?:include|include_next|import|embed|define)\b.*))",
-      RE2::Latin1};
-  static const LazyRE2 include = {R"(^(\w+)\s*(["<])([^">]+)[">])"};
-  for (const std::string &line : allGroups(texts[file], *directive)) {
-    std::string keyword, quote, name;
-    if (!occurs(line, *include, &keyword, &quote, &name)) {
-      TRY(addNamedIn(line, file.parent_path()));
-      continue;
-    }
-    std::optional<Path> found = resolve(name, quote == "\"" ? file.parent_path() : Path());
+  // An object file includes nothing.
+  if (StringRef(texts[file]).contains('\0'))
+    return Error::success();
+  Includes includes = TRY(workers.call(reducer::clangWorker(), IncludesRequest{texts[file]}));
+  if (includes.hasComputed)
+    computedIn.insert(file.parent_path());
+  llvm::append_range(namedInMacros, includes.inMacros);
+  for (const auto &[name, quoted, isNext] : includes.written) {
+    std::optional<Path> found = resolve(name, quoted ? file.parent_path() : Path());
     if (found && name.starts_with('/'))
       absoluteIncludes.emplace_back(file, name, *found);
     if (found)
       TRY(add(*found));
-    if (keyword == "include_next")
+    if (isNext)
       for (const Path &folder : std::vector(includeFolders))
         if (std::optional<Path> next = resolve(name, folder))
           TRY(add(*next));
@@ -113,7 +126,25 @@ Error ProjectFiles::scan(const Path &file) {
   return Error::success();
 }
 
+// A folder that the command names must get past nvcc's shell, so odd characters in it are replaced.
+Path ProjectFiles::placeOf(const Path &path, const Path &base, const Path &name) const {
+  Path place = name, real = base;
+  for (const Path &part : path.lexically_relative(base)) {
+    real /= part;
+    std::string plain = part;
+    auto isBelow = [&](const Path &named) { return isInside(named, real); };
+    if (!isHarmlessPath(plain) &&
+        (llvm::any_of(includeFolders, isBelow) || isBelow(order[0].parent_path()))) {
+      std::ranges::replace_if(plain, std::not_fn(llvm::isAlnum), '_');
+      plain += "_" + digest(part.string()).substr(0, 4);
+    }
+    place /= plain;
+  }
+  return place.lexically_normal();
+}
+
 void ProjectFiles::layOut() {
+  bases.clear();
   std::vector<Path> neighbourhoods;
   auto cover = [&](const Path &file, const Path &folder) {
     size_t index = llvm::find(neighbourhoods, neighbourhoodOf(file)) - neighbourhoods.begin();
@@ -136,9 +167,7 @@ std::string ProjectFiles::nameOf(const Path &path) const {
     return "";
   for (const auto &[base, name] : bases)
     if (isInside(path, base))
-      return StringRef((name / path.lexically_relative(base)).lexically_normal().string())
-          .rtrim('/')
-          .str();
+      return StringRef(placeOf(path, base, name).string()).rtrim('/').str();
   return "";
 }
 
@@ -148,7 +177,7 @@ Files ProjectFiles::files() const {
   for (const auto &[path, text] : texts)
     for (const auto &[base, name] : llvm::reverse(bases))
       if (isInside(path, base))
-        names[path] = name / path.lexically_relative(base);
+        names[path] = placeOf(path, base, name);
   for (const auto &[path, text] : texts)
     laidOut[names[path]] = text;
   for (const auto &[includer, written, file] : absoluteIncludes) {

@@ -1,10 +1,14 @@
-// The project's files that a compile uses. Every `#include` is followed, whatever `#if` it stands
-// in: another release or architecture may take the other branch. Toolkit and system headers stay
+// The project's files that a compile uses. Clang's lexer lists each file's `#include` lines in
+// every branch of every `#if`, since another release or architecture may take the other branch. The
+// compiler itself names what an `#include MACRO` expands to. Toolkit and system headers stay
 // includes, so the case moves across machines and releases.
 #pragma once
 
+#include "backends/process/worker.h"
 #include "backends/support/text.h"
 #include "reproducer/reconstruct/source_tree.h"
+
+#include <set>
 
 namespace gpurepro {
 
@@ -13,13 +17,18 @@ enum class IncludePath { Whole, Partial };
 
 class ProjectFiles {
 public:
-  ProjectFiles(SourceTree &tree, std::vector<Path> includeFolders, IncludePath completeness)
-      : tree(tree), includeFolders(std::move(includeFolders)), completeness(completeness) {}
+  ProjectFiles(Workers &workers, SourceTree &tree, std::vector<Path> includeFolders,
+               IncludePath completeness)
+      : workers(workers), tree(tree), includeFolders(std::move(includeFolders)),
+        completeness(completeness) {}
 
   /// Adds an input, and what it includes.
   Error add(const Path &file);
-  /// Adds the headers that a macro's text may name, for `#include MACRO`.
-  Error addNamedIn(StringRef macros, const Path &beside);
+  /// Adds the headers that the command's macros, or the files' own, may name in `#include MACRO`.
+  Error addNamedInMacros(const std::string &defines);
+  bool hasComputedIncludes() const { return !computedIn.empty(); }
+  /// Adds the header that an `#include MACRO` expanded to. False when the tree has no new one.
+  Expected<bool> addComputed(StringRef name);
   /// The header that `-include name` finds.
   std::optional<Path> resolve(StringRef name, const Path &beside);
 
@@ -34,13 +43,19 @@ public:
 
 private:
   Error scan(const Path &file);
+  Path placeOf(const Path &path, const Path &base, const Path &name) const;
 
+  Workers &workers;
   SourceTree &tree;
   std::vector<Path> includeFolders;
   IncludePath completeness;
   std::vector<Path> guessed;
   std::vector<Path> order; ///< The main input first.
   std::map<Path, std::string> texts;
+  /// The folders of the files that have an `#include MACRO`.
+
+  std::set<Path> computedIn;
+  Strings namedInMacros;
   size_t scanned = 0;
   size_t bytes = 0;
   /// An include by absolute path: the includer, the path as written, and the file.

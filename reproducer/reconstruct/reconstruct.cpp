@@ -8,18 +8,19 @@
 
 namespace gpurepro {
 
-std::vector<Failure> gpuFailures(const Settings &settings, const ScanResult &scanned) {
+Expected<std::vector<Failure>> gpuFailures(const Settings &settings, const ScanResult &scanned) {
   std::vector<Failure> failures = scanned.failures;
   for (Failure failure : scanned.undecided) {
     SourceTree tree(settings.sourceFolders, settings.buildFolder, failure.folder);
-    std::optional<RecordedCommand> recorded = findRecordedCommand(tree, failure);
+    std::optional<RecordedCommand> recorded = TRY(findRecordedCommand(tree, failure));
     if (!recorded)
       continue;
     Command command = commandOf(failure, recorded->argv);
     std::optional<GpuLanguage> language =
         command.role == Role::Nvcc ? GpuLanguage::Cuda : languageOf(command);
     if (!language || std::ranges::any_of(failures, [&](const Failure &known) {
-          return sameFailure(known.signature, failure.signature);
+          return sameFailure(known.signature, failure.signature) &&
+                 (!failure.signature.bare || known.source == failure.source);
         }))
       continue;
     failure.backend = language == GpuLanguage::Cuda ? Backend::Cuda : Backend::Rocm;
@@ -42,7 +43,7 @@ Expected<Case> reconstruct(Session &session, const Failure &failure, const Priva
   if (isGeneratorFailure(failure)) {
     TRY(draftGenerated(session, failure, drafts));
   } else {
-    draftExact(session.settings, failure, drafts);
+    TRY(draftExact(session, failure, drafts));
     draftDumped(failure, drafts);
     TRY(draftSynthesized(session, failure, drafts));
   }

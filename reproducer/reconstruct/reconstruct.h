@@ -6,7 +6,7 @@
 namespace gpurepro {
 
 /// The log's GPU failures, and those others that the build's files show to be a GPU compiler's.
-std::vector<Failure> gpuFailures(const Settings &settings, const ScanResult &scanned);
+Expected<std::vector<Failure>> gpuFailures(const Settings &settings, const ScanResult &scanned);
 
 /// The case of a log's failure, with the best input that reproduces it, if any does.
 Expected<Case> reconstruct(Session &session, const Failure &failure, const PrivateNames &names);

@@ -2,7 +2,6 @@
 
 #include "backends/support/interrupt.h"
 #include "backends/support/progress.h"
-#include "backends/support/regex.h"
 #include "reproducer/case/storage.h"
 #include "reproducer/replay/isolate.h"
 #include "reproducer/replay/series.h"
@@ -150,7 +149,7 @@ private:
   }
 
   Expected<bool> attempt(const Draft &draft, const Toolchain &toolchain, Reach reach) {
-    static const LazyRE2 noHeader = {"No such file or directory|' file not found"};
+
     if (!attempts.emplace(&draft, toolchain.name).second)
       return false;
     progress::status("replaying the " + spell(draft.origin) + " input on " + toolchain.name);
@@ -171,7 +170,7 @@ private:
     }
     addOnce(tried, toolchain.name);
     ranLoggedRelease |= logged && result.verdict != Verdict::Unavailable;
-    lacksHeader |= draft.origin == Origin::Exact && occurs(result.output, *noHeader);
+    lacksHeader |= draft.origin == Origin::Exact && !missingHeader(result.output).empty();
     if (!firstAttempt)
       std::tie(firstAttempt, firstOrigin) = std::tie(result, draft.origin);
     return false;
@@ -198,7 +197,8 @@ private:
     subject.reproduction = result;
     subject.missing.clear();
     subject.assumptions = draft.assumptions;
-    auto assume = [&](std::string text) { addOnce(subject.assumptions, std::move(text)); };
+    using Kind = Assumption::Kind;
+    auto assume = [&](Assumption one) { addOnce(subject.assumptions, std::move(one)); };
     for (const std::string &assumption : result.assumptions)
       assume(assumption);
     if (draft.origin == Origin::Synthesized)
@@ -210,13 +210,11 @@ private:
              ", so the match rests on that alone.");
     if (!isNamedIn(subject.failure.toolchains, toolchain))
       assume(subject.failure.toolchains.empty()
-                 ? "The log names no toolchain version; " + result.toolchain +
-                       " is inferred, as a release that gives the same failure."
-                 : result.toolchain + " stands in for the log's " +
-                       llvm::join(subject.failure.toolchains, ", ") + ".");
+                 ? Assumption(Kind::InferredToolchain, result.toolchain)
+                 : Assumption(Kind::StandInToolchain, result.toolchain,
+                              llvm::join(subject.failure.toolchains, ", ")));
     if (!logged.bare && seen.message != logged.message)
-      assume("The replay's message differs from the log's in a path, count or version: " +
-             seen.message);
+      assume({Kind::OtherMessage, seen.message});
     subject.signature = completeSignature(subject.signature, seen);
   }
 
@@ -232,11 +230,6 @@ private:
 };
 
 Error searchFor(Session &session, Case &subject, Drafts drafts, Strings preferred) {
-  for (Draft &draft : drafts.list) {
-    if (!session.settings.archs.empty() && !hasBuiltInRole(draft.job))
-      draft.job = replaceArchitectures(draft.job, session.settings.archs);
-    sanitizeJob(draft.job, session.isolation, draft.assumptions);
-  }
   subject.reproduction.reset();
   Search search(session, subject, std::move(preferred));
   bool reproduced = TRY(search.run(drafts.list));
@@ -261,34 +254,24 @@ Error searchFor(Session &session, Case &subject, Drafts drafts, Strings preferre
 } // namespace
 
 Error reproduce(Session &session, Case &subject, Drafts drafts) {
+  for (Draft &draft : drafts.list) {
+    if (!session.settings.archs.empty() && !hasBuiltInRole(draft.job))
+      draft.job = replaceArchitectures(draft.job, session.settings.archs);
+    sanitizeJob(draft.job, session.isolation, draft.assumptions);
+  }
   return searchFor(session, subject, std::move(drafts), subject.failure.toolchains);
 }
 
-Error reproduceAgain(Session &session, Case &subject) {
+Expected<Case> reproduceAgain(Session &session, Case subject) {
   if (!subject.job)
-    return Error::success();
-  const Case before = subject;
+    return subject;
   Strings preferred = subject.failure.toolchains;
-  if (before.reproduction)
-    preferred.insert(preferred.begin(), before.reproduction->toolchain);
+  if (subject.reproduction)
+    preferred.insert(preferred.begin(), subject.reproduction->toolchain);
   Draft own = {*subject.origin, *subject.job, subject.assumptions};
-  // These speak of one toolchain, and are written anew for whichever reproduces now.
-  static const LazyRE2 aboutToolchain = {
-      "^The log names no toolchain|stands in for the log's|^The replay's message"};
-  std::erase_if(own.assumptions, [](StringRef text) { return occurs(text, *aboutToolchain); });
+  std::erase_if(own.assumptions, std::mem_fn(&Assumption::isAboutToolchain));
   TRY(searchFor(session, subject, {{own}}, preferred));
-  if (subject.job != before.job) {
-    subject.reduction.reset();
-    subject.draft.reset();
-    subject.isolated.reset();
-  }
-  if (subject.job != before.job || !subject.reproduction || !before.reproduction ||
-      subject.reproduction->roots != before.reproduction->roots) {
-    subject.bisection.reset();
-    subject.explanation.reset();
-    subject.report.reset();
-  }
-  return Error::success();
+  return subject;
 }
 
 } // namespace gpurepro

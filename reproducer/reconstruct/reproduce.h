@@ -10,7 +10,7 @@ namespace gpurepro {
 /// that reproduces; failing that, with the first draft and an account of what is missing.
 Error reproduce(Session &session, Case &subject, Drafts drafts);
 
-/// Runs the case's own job again. What was learnt earlier stays if it reproduces where it did.
-Error reproduceAgain(Session &session, Case &subject);
+/// The case with what a new run of its own job shows.
+Expected<Case> reproduceAgain(Session &session, Case subject);
 
 } // namespace gpurepro

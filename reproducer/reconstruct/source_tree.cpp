@@ -46,6 +46,9 @@ bool SourceTree::allows(const Path &path) const {
 Path SourceTree::asLogged(StringRef logged) const {
   std::string text = logged.str();
   std::ranges::replace(text, '\\', '/');
+  // Make prints a command before the shell expands it.
+  if (text.starts_with("~/"))
+    text.replace(0, 1, environmentValue("HOME"));
   if (text.size() > 2 && text[1] == ':')
     text.erase(0, 2);
   Path path = (loggedFolder / text).lexically_normal();

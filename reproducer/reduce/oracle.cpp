@@ -21,21 +21,19 @@ bool shows(const Outcome &outcome, const Signature &wanted) {
          (!wanted.bare || wanted.pass.empty() == diagnose(outcome).root.pass.empty());
 }
 
-Strings otherErrorsOf(const Outcome &outcome) {
-  Strings errors = diagnose(outcome).otherErrors;
-  for (std::string &error : errors)
-    error = comparableMessage(error);
-  return errors;
+Diagnosis comparableDiagnosis(const Outcome &outcome) {
+  Diagnosis diagnosis = outcome.passed() ? Diagnosis() : diagnose(outcome);
+  for (Strings *texts : {&diagnosis.otherErrors, &diagnosis.details})
+    for (std::string &text : *texts)
+      text = comparableMessage(text);
+  return diagnosis;
+}
+
+bool isSubset(const Strings &part, const Strings &whole) {
+  return llvm::all_of(part, [&](auto &item) { return llvm::is_contained(whole, item); });
 }
 
 } // namespace
-
-std::string digestOf(const Job &job) {
-  std::string parts = printJson(toJson(job));
-  for (const auto &[name, text] : job.files)
-    parts += name + '\0' + digest(text);
-  return digest(parts);
-}
 
 Expected<bool> Oracle::remembered(const std::string &key, const std::stop_token &stop,
                                   Question ask) {
@@ -51,10 +49,11 @@ Expected<bool> Oracle::remembered(const std::string &key, const std::stop_token 
   return answer;
 }
 
-// The real driver's runs confirm, and a flaky failure's differ.
+// The cache is skipped for confirming runs and for flaky failures.
 Freshness Oracle::freshness() const {
-  return pace == Pace::Quick && reduction.request.failureRate >= 1 ? Freshness::Cached
-                                                                   : Freshness::Fresh;
+  return reduction.request.failureRate < 1 ? Freshness::Fresh
+         : pace == Pace::Quick             ? Freshness::Cached
+                                           : reduction.request.freshness;
 }
 
 // A candidate may send the compiler into a loop, and waiting out the user's limit for each such
@@ -76,29 +75,33 @@ Limits Oracle::limitsFor(const Job &job) {
   return limits;
 }
 
-Expected<bool> Oracle::addsNoError(const Outcome &outcome) {
-  Strings errors = otherErrorsOf(outcome);
-  if (errors.empty())
-    return true;
+// Many mistakes share a message: `atomicAdd(float2 *, float2)` and `atomicAdd()` both match no
+// overload. So a candidate must also give the original's reasons, and no error of its own.
+Expected<bool> Oracle::isTheOriginalError(const Outcome &outcome) {
+  Diagnosis seen = comparableDiagnosis(outcome);
   const ReduceRequest &request = reduction.request;
+  if (seen.otherErrors.empty() && request.signature.kind != FailureKind::Error)
+    return true;
   std::lock_guard guard(originalMutex);
-  if (!originalErrors) {
-    Outcome original = TRY(replay(reduction.session, request.job, request.bad,
-                                  {.freshness = Freshness::Cached, .limits = request.limits}));
-    originalErrors = original.passed() ? Strings() : otherErrorsOf(original);
-    originalErrors->push_back(comparableMessage(request.signature.message));
+  if (!original) {
+    original = comparableDiagnosis(
+        TRY(replay(reduction.session, request.job, request.bad, {.limits = request.limits})));
+    original->otherErrors.push_back(comparableMessage(request.signature.message));
   }
-  return llvm::all_of(errors,
-                      [&](auto &error) { return llvm::is_contained(*originalErrors, error); });
+  return isSubset(seen.otherErrors, original->otherErrors) &&
+         isSubset(seen.details, original->details) &&
+         seen.details.empty() == original->details.empty();
 }
 
 Expected<bool> Oracle::failsOnce(const Job &job, const std::stop_token &stop) {
   const ReduceRequest &request = reduction.request;
   ++reduction.tests;
-  if (reduction.session.settings.testScript)
+  if (request.testScript)
     return scriptAccepts(job, stop);
   Outcome outcome = TRY(replay(reduction.session, job, request.bad,
                                {.freshness = freshness(), .limits = limitsFor(job), .stop = stop}));
+  if (request.restoreNames)
+    outcome.output = request.restoreNames(outcome.output);
   if (stop.stop_requested() || !shows(outcome, request.signature))
     return false;
   {
@@ -106,14 +109,14 @@ Expected<bool> Oracle::failsOnce(const Job &job, const std::stop_token &stop) {
     slowest = std::max(slowest, outcome.seconds);
   }
   // Where there is a good toolchain, it is what keeps the candidate a valid program.
-  return request.good ? true : addsNoError(outcome);
+  return request.good ? true : isTheOriginalError(outcome);
 }
 
 // The script is the user's own program, so it runs as they would run it, with no sandbox.
 Expected<bool> Oracle::scriptAccepts(const Job &job, const std::stop_token &stop) {
   ScratchFolder folder = TRY(ScratchFolder::create());
   TRY(writeFiles(folder.path(), job.files));
-  Finished finished = TRY(runProcess({.argv = {realPath(*reduction.session.settings.testScript)},
+  Finished finished = TRY(runProcess({.argv = {realPath(*reduction.request.testScript)},
                                       .folder = folder.path(),
                                       .limits = reduction.session.limits,
                                       .stop = stop}));
@@ -134,9 +137,11 @@ Expected<bool> Oracle::fails(const Job &candidate, const std::stop_token &stop) 
 
 Expected<bool> Oracle::passes(const Job &candidate, const std::stop_token &stop) {
   const ReduceRequest &request = reduction.request;
-  if (!request.good || reduction.session.settings.testScript)
+  if (!request.good || request.testScript)
     return true;
-  std::optional<Job> job = goodBench ? TRY(goodBench(candidate)) : candidate;
+  std::optional<Job> job = request.forGood(candidate);
+  if (goodBench)
+    job = TRY(goodBench(*job));
   if (!job)
     return false;
   return remembered("good" + digestOf(*job), stop, [&]() -> Expected<bool> {

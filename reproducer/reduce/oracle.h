@@ -30,7 +30,7 @@ private:
   Expected<bool> remembered(const std::string &key, const std::stop_token &stop, Question ask);
   Expected<bool> passes(const Job &candidate, const std::stop_token &stop);
   Expected<bool> failsOnce(const Job &job, const std::stop_token &stop);
-  Expected<bool> addsNoError(const Outcome &outcome);
+  Expected<bool> isTheOriginalError(const Outcome &outcome);
   Expected<bool> scriptAccepts(const Job &job, const std::stop_token &stop);
   Limits limitsFor(const Job &job);
   Freshness freshness() const;
@@ -44,10 +44,7 @@ private:
   /// The slowest run that showed the failure.
   double slowest = 0;
   std::mutex originalMutex;
-  std::optional<Strings> originalErrors;
+  std::optional<Diagnosis> original;
 };
-
-/// The same for equal jobs.
-std::string digestOf(const Job &job);
 
 } // namespace gpurepro::reducer

@@ -10,6 +10,7 @@
 #include "reproducer/reduce/source/reduce_source.h"
 #include "reproducer/reduce/text/text_passes.h"
 #include "reproducer/replay/built_in.h"
+#include "reproducer/replay/isolate.h"
 
 #include "llvm/ADT/ScopeExit.h"
 
@@ -52,7 +53,7 @@ Error reduceInput(Reduction &reduction, Search &search) {
 
 /// A script runs commands of its own, and those of a built-in role say only what the log said.
 bool commandsMatter(const Reduction &reduction) {
-  return !reduction.session.settings.testScript &&
+  return !reduction.request.testScript &&
          llvm::none_of(reduction.request.job.commands,
                        [](const Command &command) { return findBuiltInRole(command.role); });
 }
@@ -64,6 +65,12 @@ Error reduceCommandAndInput(Reduction &reduction, Search &search) {
   bool isSource = isSourceJob(search.best());
   if (isSource && TRY(reduceSource(reduction, search, Testing::FailingStage)))
     return Error::success();
+  // The other architecture may pass only through an `#if`, which preprocessing resolves.
+  if (isSource && !reduction.request.goodArchs.empty()) {
+    reduction.request.good.reset();
+    reduction.request.goodArchs.clear();
+    return reduceCommandAndInput(reduction, search);
+  }
   if (TRY(search.runOnce(architecturePasses())) && isSource &&
       TRY(reduceSource(reduction, search, Testing::FailingStage)))
     return Error::success();
@@ -73,12 +80,16 @@ Error reduceCommandAndInput(Reduction &reduction, Search &search) {
 
 } // namespace
 
+Job ReduceRequest::forGood(const Job &job) const {
+  return goodArchs.empty() ? job : replaceArchitectures(job, goodArchs);
+}
+
 Expected<Reduced> reduce(Session &session, const ReduceRequest &request) {
   llvm::scope_exit clearStatus([] { progress::status(""); });
   Reduction reduction = {session, request};
   Oracle oracle(reduction);
-  if (session.settings.testScript && !TRY(oracle.fails(request.job)))
-    return badInput(session.settings.testScript->string() + " rejects the unreduced input",
+  if (request.testScript && !TRY(oracle.fails(request.job)))
+    return badInput(request.testScript->string() + " rejects the unreduced input",
                     "it runs in a folder that holds " + request.job.source +
                         ", and must exit with 0 for an input that is interesting");
   Search search(reduction, oracle, request.job, [&](const Job &job) -> Expected<bool> {

@@ -14,14 +14,25 @@ struct ReduceRequest {
   Toolchain bad;
   /// Every accepted result passes on this one.
   std::optional<Toolchain> good;
+  /// Where these are set, `good` builds for them instead of the job's own architectures.
+  Strings goodArchs;
   /// The share of runs on `bad` that show the failure.
   double failureRate = 1;
   /// For a hang or a memory blow-up, the limit that counts as one.
   Limits limits;
+  /// The user's own interestingness test, which replaces both toolchains.
+  std::optional<Path> testScript;
+  /// Whether runs of the real driver may come from the outcome cache.
+  Freshness freshness = Freshness::Fresh;
+  /// Undoes in a compiler's output the renaming that a pass did to the input.
+  std::function<std::string(StringRef)> restoreNames;
   /// Called with each result that the real driver confirmed. To resume, reduce the last of them.
   std::function<Error(const Job &)> save;
   /// Called with each step of a source that only the failing stage has seen so far.
   std::function<Error(const Job &)> saveDraft;
+
+  /// `job` as the good toolchain must build it.
+  Job forGood(const Job &job) const;
 };
 
 struct Reduced {

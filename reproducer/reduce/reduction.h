@@ -10,7 +10,7 @@ namespace gpurepro::reducer {
 /// What the parts of one reduction share.
 struct Reduction {
   Session &session;
-  const ReduceRequest &request;
+  ReduceRequest request;
   Stopwatch clock;
   /// In seconds on `clock`.
   double deadline = session.settings.budget;

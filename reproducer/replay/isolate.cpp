@@ -153,6 +153,16 @@ Strings architecturesOf(const Job &job) {
   return archs;
 }
 
+Strings otherArchitectures(const Job &job) {
+  Strings own = architecturesOf(job);
+  if (own.empty())
+    return {};
+  Strings others = own[0].starts_with("gfx") ? Strings{"gfx906", "gfx90a", "gfx1030"}
+                                             : Strings{"sm_75", "sm_80", "sm_90"};
+  std::erase_if(others, [&](const std::string &arch) { return llvm::is_contained(own, arch); });
+  return others;
+}
+
 bool hasBuiltInRole(const Job &job) {
   return llvm::any_of(job.commands, [](const Command &one) { return findBuiltInRole(one.role); });
 }

@@ -25,6 +25,9 @@ Job keepArchitectures(Job job, const Strings &archs);
 Job replaceArchitectures(Job job, const Strings &archs);
 Strings architecturesOf(const Job &job);
 
+/// One architecture of each generation that the job does not build for yet.
+Strings otherArchitectures(const Job &job);
+
 bool hasBuiltInRole(const Job &job);
 
 } // namespace gpurepro

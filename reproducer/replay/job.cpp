@@ -1,6 +1,7 @@
 #include "reproducer/replay/job.h"
 
 #include "backends/invocation.h"
+#include "backends/support/json.h"
 #include "reproducer/replay/built_in.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -14,6 +15,21 @@ Roles needsOf(const Job &job) {
     needs.merge(builtIn ? builtIn->needs(command, job) : needsOf(command));
   }
   return needs;
+}
+
+Roles rolesUsedBy(const Job &job) {
+  Roles used = needsOf(job);
+  for (const Command &command : job.commands)
+    if (const BuiltInRole *builtIn = findBuiltInRole(command.role))
+      used.insert(builtIn->alsoUses.begin(), builtIn->alsoUses.end());
+  return used;
+}
+
+std::string digestOf(const Job &job) {
+  std::string parts = printJson(toJson(job));
+  for (const auto &[name, text] : job.files)
+    parts += name + '\0' + digest(text);
+  return digest(parts);
 }
 
 bool runsCode(const Job &job) {

@@ -23,6 +23,12 @@ struct Job {
 /// The roles that a toolchain must fill to run the job.
 Roles needsOf(const Job &job);
 
+/// The roles whose contents decide the job's outcome: its needs, and those that it uses if it can.
+Roles rolesUsedBy(const Job &job);
+
+/// The same for equal jobs.
+std::string digestOf(const Job &job);
+
 /// True when the job runs its code, and does not just compile it.
 bool runsCode(const Job &job);
 

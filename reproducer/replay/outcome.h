@@ -22,6 +22,8 @@ struct Outcome {
   Strings steps;
   /// What this run stood in for, such as a stage that the worker ran instead of the toolchain.
   Strings assumptions;
+  /// The system's headers that the compilers read. The toolchain's own are left out.
+  Strings headers;
   /// The files that `RunOptions::keep` asked for.
   Files products;
   bool cached = false;
@@ -37,6 +39,7 @@ struct Outcome {
     field("ran", self.ran);
     field("steps", self.steps);
     field("assumptions", self.assumptions);
+    field("headers", self.headers);
   }
 };
 

@@ -12,7 +12,7 @@ public:
   CachedOutcome(const Job &job, const Toolchain &toolchain, const Limits &limits);
 
   std::optional<Outcome> load() const;
-  /// Time-outs, kills and `unavailable` say more about the machine than the job, and are left out.
+  /// Leaves out time-outs, kills, missing headers and `unavailable`, which depend on the machine.
   Error store(const Outcome &outcome) const;
 
 private:

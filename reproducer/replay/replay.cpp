@@ -1,10 +1,12 @@
 #include "reproducer/replay/replay.h"
 
+#include "backends/invocation.h"
 #include "backends/process/sandbox.h"
 #include "reproducer/replay/built_in.h"
 #include "reproducer/replay/escapes.h"
 #include "reproducer/replay/outcome_cache.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ScopeExit.h"
 
 namespace gpurepro {
@@ -58,6 +60,12 @@ Expected<Outcome> runFresh(Session &session, const Job &job, const Toolchain &to
   if (ranOutOfDisk(outcome, folder.path()))
     return failed("the disk that holds " + cacheFolder().string() + " is full",
                   "free some disk space and run again");
+  outcome.headers = readHeaderLists(folder.path());
+  std::erase_if(outcome.headers, [&](const std::string &header) {
+    return !header.starts_with("/usr/") || llvm::any_of(toolchain.roots, [&](const Path &root) {
+      return root != "/usr" && header.starts_with(root.string() + "/");
+    });
+  });
   if (!options.keep.empty())
     outcome.products = TRY(readFiles(folder.path(), options.keep));
   return std::move(outcome);

@@ -2,6 +2,7 @@
 
 #include "backends/support/clock.h"
 #include "backends/support/parallel.h"
+#include "reproducer/replay/control.h"
 
 namespace gpurepro {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 constexpr size_t keptOutputBytes = 64 << 10;
 
 void record(Sample &sample, const Outcome &outcome) {
-  sample.status = outcome.status;
+  sample.status = outcome.unavailable.empty() ? outcome.status : ExitStatus();
   sample.stage = outcome.passed() || !outcome.unavailable.empty() ? std::nullopt
                                                                   : diagnose(outcome).root.stage;
   sample.output = outcome.unavailable.empty() ? outcome.output : outcome.unavailable;
@@ -18,6 +19,7 @@ void record(Sample &sample, const Outcome &outcome) {
   sample.seconds = outcome.seconds;
   sample.peakBytes = outcome.peakBytes;
   sample.assumptions = outcome.assumptions;
+  sample.headers = outcome.headers;
 }
 
 } // namespace
@@ -69,6 +71,8 @@ Sample sampleOf(const Outcome &outcome, const Toolchain &toolchain, const Signat
 Expected<Sample> sample(Session &session, const Job &job, const Toolchain &toolchain,
                         const Signature &signature, const Sampling &sampling) {
   Outcome first = TRY(replay(session, job, toolchain, {sampling.freshness, sampling.limits}));
+  if (signature.bare && judge(first, signature) == Verdict::Reproduced)
+    first.unavailable = TRY(whyBroken(session, job, toolchain, first));
   Sample result = sampleOf(first, toolchain, signature);
   // Corrupt memory may crash in another place each time; another error stays another error.
   bool settled =

@@ -23,6 +23,10 @@ struct Sample {
   double seconds = 0;
   uint64_t peakBytes = 0;
   Strings assumptions;
+  /// The system's headers that the runs read.
+  Strings headers;
+  /// In a timeline: a digest of the toolchain's files and the limits that gave this verdict.
+  std::string inputs;
 
   /// One line on a run that neither passed nor showed the Signature.
   std::string complaint() const;
@@ -40,6 +44,7 @@ struct Sample {
     field("output", self.output);
     field("seconds", self.seconds);
     field("peak_bytes", self.peakBytes);
+    field("inputs", self.inputs);
   }
 };
 
@@ -56,6 +61,7 @@ struct Sampling {
 /// Of one run.
 Sample sampleOf(const Outcome &outcome, const Toolchain &toolchain, const Signature &signature);
 
+/// A toolchain that crashes or hangs in the same way on an empty input is `Unavailable`.
 Expected<Sample> sample(Session &session, const Job &job, const Toolchain &toolchain,
                         const Signature &signature, const Sampling &sampling);
 

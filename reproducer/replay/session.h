@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/process/worker.h"
+#include "backends/support/parallel.h"
 #include "backends/toolchain/toolchains.h"
 
 #include <semaphore>
@@ -25,6 +26,7 @@ struct Settings {
   bool useCache = true;
   bool useSandbox = true;
   bool includeSource = false;
+  bool anonymize = false;
   std::optional<Path> testScript;
   /// Where a case's code may run. With none, no such code runs.
   std::optional<std::string> device;
@@ -45,6 +47,8 @@ struct Session {
   Workers workers;
   /// Keeps the compilers that run at once to `settings.jobs`, however the callers nest.
   std::counting_semaphore<> slots;
+  /// The controls that a toolchain has passed in this process.
+  Synchronized<std::set<std::string>> passedControls;
 };
 
 } // namespace gpurepro

@@ -9,6 +9,7 @@ namespace gpurepro {
 
 Error Workspace::run(const Command &command) {
   Invocation invocation = TRY(invocationOf(command, toolchain));
+  llvm::append_range(invocation.environment, headerListVariables(folder));
   Finished finished = TRY(runProcess({.argv = invocation.argv,
                                       .folder = folder,
                                       .environment = invocation.environment,

@@ -70,7 +70,7 @@ std::string describe(const Sample &entry, const Signature &signature) {
   if (entry.verdict == Verdict::Pass && signature.kind == FailureKind::Crash)
     return verdict + " (" + counted(entry.runs, "run") +
            (entry.runs < runsToTrustAPass ? ", all that the time allowed)" : ")");
-  if (entry.verdict == Verdict::Different || entry.verdict == Verdict::Unavailable)
+  if (!isBad(entry.verdict) && entry.verdict != Verdict::Pass && !entry.output.empty())
     return verdict + ": " + abbreviate(entry.complaint(), 120);
   return verdict;
 }
@@ -88,6 +88,14 @@ Strings historySentences(const Case &subject) {
     sentences.push_back("Not tried: " + llvm::join(bisection.notTried, ", ") + ".");
   for (const std::string &gap : bisection.gaps)
     sentences.push_back("Note: " + gap + ".");
+  return sentences;
+}
+
+Strings findingSentences(const Case &subject) {
+  const Explanation &found = *subject.explanation;
+  Strings sentences = found.findings;
+  if (const Boundary *boundary = nearestBoundary(subject); boundary && !found.deprecation.empty())
+    sentences.insert(sentences.begin(), boundary->good + " already warns: " + found.deprecation);
   return sentences;
 }
 
@@ -110,7 +118,7 @@ Strings causeSentences(const Case &subject) {
   else if (found.unaffected.size() > 1 && found.nature != Nature::LoadError)
     sentences.push_back("Each of " + llvm::join(found.unaffected, ", ") +
                         " builds alone; together they fail.");
-  llvm::append_range(sentences, found.findings);
+  llvm::append_range(sentences, findingSentences(subject));
   return sentences;
 }
 

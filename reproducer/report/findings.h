@@ -14,6 +14,9 @@ std::string describe(const Sample &entry, const Signature &signature);
 /// The boundaries, whether the newest release still fails, and what was not tried.
 Strings historySentences(const Case &subject);
 
+/// The explanation's remarks, a deprecation warning among them.
+Strings findingSentences(const Case &subject);
+
 /// What kind of trouble it is, and the component, pass and architectures.
 Strings causeSentences(const Case &subject);
 

@@ -110,7 +110,7 @@ std::string showTopic(const Case &subject, Tracker tracker, const Shown &shown, 
   case Topic::Workarounds:
     return showWorkarounds(subject);
   case Topic::Assumptions:
-    return subject.assumptions.empty() ? "None.\n" : bullets(subject.assumptions);
+    return subject.assumptions.empty() ? "None.\n" : bullets(textsOf(subject.assumptions));
   case Topic::IssueType:
     return "Build/Install\n";
   case Topic::Release:

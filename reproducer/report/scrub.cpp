@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <pwd.h>
 #include <unistd.h>
@@ -24,6 +25,8 @@ const Redaction redactions[] = {
     {{R"((?i)\b(bearer|basic) [\w.~+/=-]{16,})"}, "\\1 REDACTED"},
     // A value only where it is a literal, so that `token = next()` stays code.
     {{R"((?i)((?:token|(?:api|access|auth|deploy|licen[cs]e|private|signing|ssh)_?key|(?:secret|password|passwd|credential)\w*)(?:=|\s*[=:]\s*\\?["']|\s+\\?"))[\w.~+/=@!#$%^&*-]{6,})"}, "\\1REDACTED"},
+    // Variables in capitals: API_TOKEN_2=, DB_PASS=, X_KEY=. SORT_KEY_TYPE and MAX_TOKENS are code.
+    {{R"(((?:\b|_|-D)(?:(?:TOKEN|PASS|PASSPHRASE|PWD|AUTH|CREDS?)(?:_[A-Z\d_]+|\d+)?|KEY_?\d*)=\\?["']?)[\w.~+/=@!#$%^&*-]{6,})"}, "\\1REDACTED"},
     {{R"((?i)(_key=\\?["']?)[a-z0-9+/=-]{20,})"}, "\\1REDACTED"},
     {{R"((?i)(--[\w-]*(?:token|password|secret|api-key) +)[\w.~+/=@!#$%^&*-]{6,})"}, "\\1REDACTED"},
     {{R"((?i)\b(?:[0-9a-f]{2}:){5}[0-9a-f]{2}\b)"}, "00:00:00:00:00:00"},
@@ -37,8 +40,8 @@ const Redaction redactions[] = {
 // Past ASCII, letters but not the quotes that compilers put around a path.
 #define WORDY R"(\w+\x{c0}-\x{1fff}\x{3040}-\x{ffff})"
 #define NAME "[" WORDY ".@~%-]*[" WORDY "]"
-// A space is taken for part of a folder's name only before a capital, as in `My Project`.
-#define FOLDER "(?:" NAME "(?: [A-Z][" WORDY R"(.-]*){0,3}|\.\.?))"
+// A folder's name may hold spaces, since the slash that follows shows where it ends.
+#define FOLDER "(?:" NAME "(?: " NAME R"(){0,3}|\.\.?))"
 constexpr const char *pathPattern =
     R"((?:^|[\s"'`‘“=:,;(\[{<>@|&]|\\[nt]|file://|\w\+|\B-[A-Za-z]+))"
     "(/(?:" FOLDER "/+)+" NAME R"(|[A-Za-z]:[\\/]+(?:)" FOLDER R"([\\/]+)+)" NAME
@@ -62,21 +65,6 @@ std::string ownHostName() {
   return name.data();
 }
 
-/// Replaces the first group of each match with what `change` makes of it.
-std::string rewrite(StringRef text, const RE2 &pattern,
-                    llvm::function_ref<std::string(StringRef)> change) {
-  std::string result;
-  re2::StringPiece found[2];
-  size_t done = 0;
-  while (pattern.Match(piece(text), done, text.size(), RE2::UNANCHORED, found, 2)) {
-    size_t start = found[1].data() - text.data();
-    result += text.slice(done, start);
-    result += change(text.substr(start, found[1].size()));
-    done = start + found[1].size();
-  }
-  return result += text.substr(done);
-}
-
 std::string standInForHost(StringRef host) {
   static const LazyRE2 known = {
       R"((?:www\.)?(?:github\.com|(?:developer|docs)\.nvidia\.com|(?:\w+\.)?llvm\.org|)"
@@ -86,10 +74,7 @@ std::string standInForHost(StringRef host) {
 
 } // namespace
 
-Scrubber::Scrubber(StringRef evidence, PrivateNames known) {
-  PrivateNames found = findPrivateNames(evidence);
-  llvm::append_range(known.users, found.users);
-  llvm::append_range(known.hosts, found.hosts);
+Scrubber::Scrubber(PrivateNames known) {
   known.users.push_back(environmentValue("USER"));
   if (const passwd *account = ::getpwuid(::getuid()))
     known.users.emplace_back(account->pw_name);
@@ -98,16 +83,27 @@ Scrubber::Scrubber(StringRef evidence, PrivateNames known) {
     known.hosts.push_back(name.split('.').first.str());
   for (auto &[list, word] :
        {std::pair(known.hosts, "somehost"), std::pair(known.users, "someone")}) {
-    Strings choices;
-    for (const std::string &name : list)
-      if (!isCommonWord(name))
-        addOnce(choices, RE2::QuoteMeta(name));
-    // A full host name before its first part.
-    std::ranges::sort(choices, std::greater());
-    if (!choices.empty())
-      names.emplace_back(std::make_unique<RE2>("(?i)(?:^|[^a-z]|\\\\[nt])(" +
-                                               llvm::join(choices, "|") + ")(?:$|[^a-z])"),
-                         word);
+    Strings longNames, shortNames, capitalized;
+    for (const std::string &name : list) {
+      if (isCommonWord(name))
+        continue;
+      // A long name is found inside any word; a short one only as a word, or a part of CamelCase.
+      constexpr size_t unmistakable = 6;
+      addOnce(name.size() >= unmistakable ? longNames : shortNames, RE2::QuoteMeta(name));
+      if (name.size() < unmistakable)
+        addOnce(capitalized,
+                RE2::QuoteMeta(llvm::toUpper(name[0]) + StringRef(name).substr(1).lower()));
+    }
+    for (auto [choices, form] :
+         {std::pair(&longNames, "(?i)({0})"),
+          {&shortNames, "(?:^|[^a-zA-Z]|\\\\[nt])((?i:{0}))(?:$|[^a-zA-Z]|[A-Z][a-z])"},
+          {&capitalized, "({0})(?:$|[^a-z])"}}) {
+      // A full host name goes before its first part.
+      std::ranges::sort(*choices, std::greater());
+      if (!choices->empty())
+        names.emplace_back(
+            std::make_unique<RE2>(llvm::formatv(form, llvm::join(*choices, "|")).str()), word);
+    }
   }
 }
 
@@ -139,20 +135,21 @@ std::string Scrubber::withoutPlaces(StringRef text) {
   static const LazyRE2 inLink = {R"(\w://(?:[^/\s@]+@)?([\w.-]*\w))"};
   static const LazyRE2 domain = {
       R"((?i)(?:^|[^\w.-])((?:[\w-]+\.)+(?:(?:com|org|edu|gov|mil|internal|lan|corp|intranet|localdomain)(?:\.[a-z]{2})?|(?:ac|co)\.[a-z]{2})|)"
-      R"((?:[\w-]+\.){2,}(?:net|io|ai|cloud|dev|ca|de|uk|fr|cn|jp|ch|nl|kr|ru|se|it|es|au|fi|tw|eu|us|br)|)"
+      R"((?:[\w-]+\.){2,}(?:ca|se|it|es|au|fi|tw|eu|us|br|de|uk|fr|cn|jp|ch|nl|kr|ru)|)"
+      R"((?:[\w-]+\.)+(?:net|io|ai|cloud|dev|app|tech|co|xyz|biz|de|uk|fr|cn|jp|nl|kr|ru|eu)|)"
       R"((?:[\w-]+\.)*\w*[\d-][\w-]*(?:\.[\w-]+)*\.local)(?:$|\.(?:$|\s)|[^\w.(-]))"};
   static const LazyRE2 mailbox = {R"(\b[\w.+-]+@(?:[A-Za-z][\w-]*\.)+[A-Za-z]{2,}\b)"};
   std::string clean = text.str();
   RE2::GlobalReplace(&clean, *mailbox, "someone@example.org");
-  clean = rewrite(clean, *path, std::bind_front(&Scrubber::standInFor, this));
-  return rewrite(rewrite(clean, *inLink, standInForHost), *domain, standInForHost);
+  clean = rewriteGroups(clean, *path, std::bind_front(&Scrubber::standInFor, this));
+  return rewriteGroups(rewriteGroups(clean, *inLink, standInForHost), *domain, standInForHost);
 }
 
 std::string Scrubber::withoutSecrets(std::string text) const {
   for (const Redaction &redaction : redactions)
     RE2::GlobalReplace(&text, *redaction.pattern, redaction.replacement);
   for (const auto &[pattern, word] : names)
-    text = rewrite(text, *pattern, [&](StringRef) { return word; });
+    text = rewriteGroups(text, *pattern, [&](StringRef) { return word; });
   return text;
 }
 
@@ -162,7 +159,8 @@ std::string Scrubber::scrubCode(StringRef text) {
   static const LazyRE2 prose = {
       R"((?m)("(?:[^"\\\n]|\\.)*"|//.*|/\*(?s:.*?)\*/|^[ \t]*(?:#[ \t]*(?:error|warning)\b|;).*))",
       RE2::Latin1};
-  return withoutSecrets(rewrite(text, *prose, std::bind_front(&Scrubber::withoutPlaces, this)));
+  return withoutSecrets(
+      rewriteGroups(text, *prose, std::bind_front(&Scrubber::withoutPlaces, this)));
 }
 
 } // namespace gpurepro

@@ -1,4 +1,5 @@
-// Takes out of a report what would tell who made it, or let someone act as them.
+// The second line of defence for a report: patterns for what would tell who made it, or let someone
+// act as them. The first is share.h, which leaves out all that the failure does not need.
 #pragma once
 
 #include "reproducer/log/private_names.h"
@@ -13,8 +14,8 @@ namespace gpurepro {
 
 class Scrubber {
 public:
-  /// Knows the names in `known`, those that `evidence` gives away, and this machine's own.
-  explicit Scrubber(StringRef evidence, PrivateNames known = {});
+  /// Knows the names in `known`, and this machine's own.
+  explicit Scrubber(PrivateNames known);
   ~Scrubber();
 
   /// Without private folders, user and host names, addresses and tokens. A name or folder becomes

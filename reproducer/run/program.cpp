@@ -2,7 +2,6 @@
 
 #include "backends/flags/options.h"
 #include "backends/launchers/plan.h"
-#include "reproducer/log/input.h"
 
 namespace gpurepro {
 namespace {
@@ -45,20 +44,6 @@ Expected<Job> programJob(Job compiling, const kernels::Architecture &arch,
   }
   compiling.commands.push_back({Role::Launcher, args});
   return compiling;
-}
-
-Expected<std::string> readUserText(const Path &file) {
-  struct Whole : TextSink {
-    void begin(StringRef) override {}
-    void write(StringRef piece) override { text += piece; }
-    void end() override {}
-    std::string text;
-  } whole;
-  if (readFileIfAny(file) != "")
-    TRY(readLog(file, whole));
-  StringRef text = whole.text;
-  text.consume_front("\xef\xbb\xbf");
-  return text.str();
 }
 
 void recordFailure(Outcome &outcome, const std::string &text, ExitStatus status) {

@@ -19,7 +19,4 @@ void recordProgram(Outcome &outcome, const Finished &ran,
 /// Makes the outcome a failure at run time.
 void recordFailure(Outcome &outcome, const std::string &text, ExitStatus status = {.code = 1});
 
-/// A file of the user's, as UTF-8 text.
-Expected<std::string> readUserText(const Path &file);
-
 } // namespace gpurepro

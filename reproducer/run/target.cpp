@@ -3,6 +3,7 @@
 #include "reproducer/case/storage.h"
 #include "reproducer/generator/catalog_jobs.h"
 #include "reproducer/generator/role_arguments.h"
+#include "reproducer/log/user_text.h"
 #include "reproducer/reconstruct/exact.h"
 #include "reproducer/run/launch.h"
 #include "reproducer/run/program.h"
@@ -37,7 +38,7 @@ Expected<Case> openProgram(Session &session, const Path &file, const Strings &fl
   llvm::append_values(command.args, "-c", realPath(file));
   // The user's own command may name any of their files.
   SourceTree everywhere({"/"}, ".", realPath(".").string());
-  Draft draft = TRY(draftFromTree(everywhere, command, IncludePath::Whole));
+  Draft draft = TRY(draftFromTree(session, everywhere, command, IncludePath::Whole));
   sanitizeJob(draft.job, session.isolation, draft.assumptions);
   return Case{
       .failure = {.backend = hip ? Backend::Rocm : Backend::Cuda, .source = file.filename()},
@@ -111,7 +112,7 @@ Expected<Case> launchCase(const Case &target, const std::optional<kernels::Archi
   if (!arch)
     return badInput("only a kernel in MLIR can run on the CPU", "leave out --device cpu");
   launch.job = TRY(programJob(*target.job, *arch, request.expectedOutput));
-  launch.assumptions = target.reproduction ? Strings() : target.assumptions;
+  launch.assumptions = target.reproduction ? Assumptions() : target.assumptions;
   return launch;
 }
 

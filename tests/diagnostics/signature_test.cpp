@@ -48,5 +48,13 @@ TEST(Signature, ComparesBareCrashesByWhatBothKnow) {
   EXPECT_FALSE(sameFailure(crash, {.kind = FailureKind::Crash, .message = "Broken module"}));
 }
 
+TEST(Signature, AddressesOfAnyLengthAreIgnored) {
+  auto message = [](const std::string &address) {
+    return comparableMessage("Cannot select: " + address + ": i128 = urem " + address + ", t3");
+  };
+  for (const char *address : {"0x1c2d3e8", "0x2a4f6b10", "0x7ffd1c2d3e80"})
+    EXPECT_EQ(message(address), message("0x55d0c0de1230"));
+}
+
 } // namespace
 } // namespace gpurepro::test

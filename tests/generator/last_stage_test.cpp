@@ -123,7 +123,7 @@ TEST_F(LastStage, RestoresTheArgumentsThatBazelSkipped) {
 
 TEST_F(LastStage, BundleGetsTheKernelInFourForms) {
   EXPECT_THAT(
-      must(kernelViews(session.workers, jobFor(failure).job,
+      must(kernelViews(session.workers, jobFor(failure).job, "",
                        realToolchain("cuda@13.0", {Role::Ptxas}))),
       ElementsAre(Key("kernel.cu"), Key("kernel.hip"), Key("kernel.mlir"), Key("kernel.ptx")));
 }

@@ -11,8 +11,8 @@ using testing::HasSubstr;
 class SearchTest : public ReduceTest {
 protected:
   void useScript(const std::string &body) {
-    settings.testScript = write("test.sh", "#!/bin/sh\n" + body + "\n");
-    std::filesystem::permissions(*settings.testScript, std::filesystem::perms::owner_all);
+    script = write("test.sh", "#!/bin/sh\n" + body + "\n");
+    std::filesystem::permissions(*script, std::filesystem::perms::owner_all);
   }
 
   static Job numberedLines(unsigned count) {
@@ -22,10 +22,13 @@ protected:
     return jobOf({"opt input.txt"}, "input.txt", {{"input.txt", text}});
   }
 
-  Expected<Reduced> attempt(const ReduceRequest &request) {
+  Expected<Reduced> attempt(ReduceRequest request) {
     Session session(settings);
+    request.testScript = script;
     return reduce(session, request);
   }
+
+  std::optional<Path> script;
 };
 
 TEST_F(SearchTest, KeepsExactlyTheLinesThatTheScriptNeeds) {

@@ -25,8 +25,9 @@ TEST(Scrub, TakesOutNamesFoldersAddressesAndTokens) {
         "USER=marguerite\nRunning on runner-1 via gpu-node7...",
         "cd /home/marguerite\nLinux gpu-node7 6.1.0 x86_64",
         "C:\\Users\\marguerite\\a.cu\nRunner name: 'gpu-node7'"})
-    expectNoSecret(Scrubber(evidence).scrub("MARGUERITE_H marguerite_helper() on gpu-node7"));
-  expectNoSecret(Scrubber("").scrub(
+    expectNoSecret(Scrubber(findPrivateNames(evidence))
+                       .scrub("MARGUERITE_H marguerite_helper() on gpu-node7"));
+  expectNoSecret(Scrubber({}).scrub(
       R"(-I/scratch/okonkwo -isystem /gpfs/acme/okonkwo/include D:\work\lindqvist\a.cu \\farm03\share\a.h )"
       "/mnt/c/Users/lindqvist/a.cu farm03.hpc.acme.edu: http://farm03:8080/x lindqvist@acme.com "
       "(10.1.2.3) "
@@ -43,7 +44,16 @@ TEST(Scrub, TakesOutFoldersHoweverTheyAreSpelt) {
         "@/gpfs/okonkwo/r.rsp", R"("x\n/gpfs/okonkwo/y")", "in ‘/gpfs/okonkwo/y’",
         "2>/gpfs/okonkwo/log", "build7.acme.ca", "b.acme.dev", "WANDB_KEY=s3cr3t0123456789abcdef",
         "acme.ac.in"})
-    expectNoSecret(Scrubber("").scrub(text));
+    expectNoSecret(Scrubber({}).scrub(text));
+}
+
+TEST(Scrub, TakesOutShortDomainsVariablesSpacedFoldersAndCamelCase) {
+  Scrubber scrubber({.users = {"okonkwo", "ann"}});
+  for (const char *text :
+       {"acme.io", "API_TOKEN_2=hunter2hunter2", "DB_PASS=s3cr3tpw", "X_KEY=s3cr3tkey",
+        "/srv/our secret acme/src/x.h", "OkonkwoKernel", "_Z7okonkwov"})
+    expectNoSecret(scrubber.scrub(text));
+  EXPECT_EQ(scrubber.scrub("AnnKernel runAnnNow channel"), "someoneKernel runsomeoneNow channel");
 }
 
 TEST(Scrub, TakesNoOrdinaryWordForAName) {
@@ -55,7 +65,7 @@ TEST(Scrub, TakesNoOrdinaryWordForAName) {
        {"Linux version 5.15.0-91-generic", "Linux Mint 21.3", "Running on NVIDIA A100",
         "Running on sm_80", "-DLOOP_FACTOR=unroll -DUSE_HOST=OFF", "/home/nvidia/src",
         "HOST=x86_64-unknown-linux-gnu"})
-    EXPECT_EQ(Scrubber(evidence).scrubCode(code), code) << evidence;
+    EXPECT_EQ(Scrubber(findPrivateNames(evidence)).scrubCode(code), code) << evidence;
 }
 
 TEST(Scrub, LeavesCodeReleasesAndPublicPlacesAlone) {
@@ -66,7 +76,7 @@ TEST(Scrub, LeavesCodeReleasesAndPublicPlacesAlone) {
   constexpr const char *prose =
       "cuda@12.9.86 rocm@5.2.3+llvm@19 /usr/local/cuda-13.0/bin /opt/rocm/bin/hipcc "
       "https://github.com/openxla/xla/commit/4753 input/a.cu /usr/lib/llvm-19";
-  Scrubber scrubber("/home/user/src cuda@12.9.86");
+  Scrubber scrubber(findPrivateNames("/home/user/src cuda@12.9.86"));
   EXPECT_EQ(scrubber.scrubCode(code), code);
   EXPECT_EQ(scrubber.scrub(prose), prose);
   EXPECT_EQ(scrubber.scrub("/data/a/build and /data/b/build, /data/a/k.cu"),

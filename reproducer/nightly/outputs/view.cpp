@@ -25,10 +25,12 @@ json::Value listOf(const auto &all, size_t limit, auto convert) {
       {"items", std::move(items)}};
 }
 
-/// The text in which the scrubber looks for user and host names.
-std::string textWithNames(const Night &night, const History &history) {
+/// The user and host names that the night's logs, cases and paths give away.
+PrivateNames namesIn(const Night &night, const History &history) {
   std::set<StringRef> texts;
+  PrivateNames names;
   for (const Finding &finding : night.findings) {
+    names.add(finding.cell.privateNames);
     if (finding.failure)
       texts.insert(history.failures.at(finding.failure).evidence.output);
     if (finding.cell.location.starts_with('/'))
@@ -37,7 +39,8 @@ std::string textWithNames(const Night &night, const History &history) {
   for (const MissingInput &input : night.missing)
     if (size_t path = input.why.find('/'); path != std::string::npos)
       texts.insert(StringRef(input.why).substr(path).split(' ').first);
-  return llvm::join(texts, "\n");
+  names.add(findPrivateNames(llvm::join(texts, "\n")));
+  return names;
 }
 
 /// Consecutive test cases that differ only in their names share one entry of `groups`.
@@ -65,7 +68,7 @@ struct Suite {
 
 ReportView::ReportView(const Settings &settings, const Night &night, const History &history)
     : settings(settings), history(history), tonight(history.nights.at(night.number)),
-      scrubber(textWithNames(night, history)) {
+      scrubber(namesIn(night, history)) {
   for (const auto &[cell, status, failure, goodRelease] : night.findings) {
     bool isKernel = cell.kind == CellKind::Compile || cell.kind == CellKind::Launch;
     cells.push_back({isKernel ? cell.id.name : clean(cell.id.name), clean(cell.id.arch),
@@ -113,8 +116,11 @@ Path ReportView::bundleOf(FailureId id) const {
 json::Object ReportView::failure(const ReportCells &group, size_t mostCells) {
   const ReportCell &first = *group[0];
   const auto &[evidence, streaks, investigation] = history.failures.at(first.failure);
-  std::string message = evidence.message();
   bool withheld = evidence.quotesSource && !settings.includeSource;
+  std::string message = withheld ? evidence.shareableMessage() : evidence.message();
+  // What follows the colon names the user's files, and quotes their errors.
+  StringRef trouble = investigation.trouble;
+  trouble = withheld && trouble.starts_with("not reproduced") ? trouble.split(':').first : trouble;
   StringRef diagnostic = withheld ? message : StringRef(evidence.output).trim();
   json::Array boundaries;
   for (const Boundary &boundary : investigation.boundaries)
@@ -145,7 +151,7 @@ json::Object ReportView::failure(const ReportCells &group, size_t mostCells) {
                       {"boundaries", std::move(boundaries)},
                       {"workarounds", listOf(investigation.workarounds, SIZE_MAX, workaround)},
                       {"bundle", textOrNull(bundle.empty() ? "" : clean(link.string()))},
-                      {"trouble", textOrNull(clean(investigation.trouble))},
+                      {"trouble", textOrNull(clean(trouble))},
                       {"cellCount", counted(group.size(), "cell")},
                       {"cells", listOf(group, mostCells, cell)}};
 }

@@ -14,10 +14,6 @@
 namespace gpurepro::reducer {
 namespace {
 
-using Candidate = Expected<std::optional<Job>>;
-
-const std::string &textOf(const Job &job) { return job.files.at(job.source); }
-
 /// One with machine code where there is one, since that runs every stage.
 Job withFirstArchitecture(Job job) {
   Command &command = job.commands.front();
@@ -69,7 +65,7 @@ struct Side {
   std::unique_ptr<Preprocessed> source;
 
   Candidate stageOf(const Job &job) {
-    return stages.compile(job, source->preludeFor(textOf(job)), respaced(textOf(job)));
+    return stages.compile(job, source->preludeFor(sourceText(job)), respaced(sourceText(job)));
   }
 };
 
@@ -109,8 +105,8 @@ public:
     TRY(dropIncludes(search.best()));
     if (countTokens(confirmed.best()) > countTokens(start))
       TRY(confirmed.accept(start));
-    if (pointsIntoLibrary() && library->includesFor(textOf(search.best())) !=
-                                   library->runtimeIncludesFor(textOf(search.best())))
+    if (pointsIntoLibrary() && library->includesFor(sourceText(search.best())) !=
+                                   library->runtimeIncludesFor(sourceText(search.best())))
       TRY(inlineLibrary(search.best()));
     return true;
   }
@@ -120,12 +116,12 @@ private:
     Job job = withFirstArchitecture(start);
     if (testing == Testing::FailingStage && !TRY(bad.stages.compile(job, "", "")))
       return false;
-    TRY(forEachIndex(request.good ? 2 : 1, reduction.session.settings.jobs,
-                     [&](size_t index) -> Error {
-                       Side &side = index == 0 ? bad : good;
-                       side.source = TRY(side.stages.preprocess(job));
-                       return Error::success();
-                     }));
+    TRY(forEachIndex(
+        request.good ? 2 : 1, reduction.session.settings.jobs, [&](size_t index) -> Error {
+          Side &side = index == 0 ? bad : good;
+          side.source = TRY(side.stages.preprocess(index == 0 ? job : request.forGood(job)));
+          return Error::success();
+        }));
     return bad.source && (good.source || !request.good);
   }
 
@@ -134,7 +130,7 @@ private:
       return Oracle(reduction, std::bind_front(&Side::stageOf, &bad),
                     std::bind_front(&Side::stageOf, &good), Oracle::Pace::Quick);
     Bench real = [this](const Job &job) -> Candidate {
-      return withIncludes(job, library->includesFor(textOf(job)), textOf(job));
+      return withIncludes(job, library->includesFor(sourceText(job)), sourceText(job));
     };
     return Oracle(reduction, real, real);
   }
@@ -156,7 +152,7 @@ private:
 
   /// Whether the real driver agrees with the model. If so, that is the result so far.
   Expected<bool> confirm(const Job &job) {
-    std::string text = TRY(passes->formatted(textOf(job)));
+    std::string text = TRY(passes->formatted(sourceText(job)));
     Strings includes = library->includesFor(text);
     Stopwatch stopwatch;
     bool agrees = TRY(confirmed.accept(withIncludes(job, includes, text))) ||
@@ -171,7 +167,8 @@ private:
       return false;
     history.push_back(job);
     if (request.saveDraft && !isStrict && !isAside)
-      TRY(request.saveDraft(withIncludes(job, library->includesFor(textOf(job)), textOf(job))));
+      TRY(request.saveDraft(
+          withIncludes(job, library->includesFor(sourceText(job)), sourceText(job))));
     return true;
   }
 
@@ -195,11 +192,11 @@ private:
 
   /// Names over-approximate which includes are needed.
   Error dropIncludes(const Job &reduced) {
-    std::string text = TRY(passes->formatted(textOf(reduced)));
+    std::string text = TRY(passes->formatted(sourceText(reduced)));
     Strings kernelNeeds = library->runtimeIncludesFor(text);
     Strings present, optional;
     for (const std::string &line : library->includes())
-      if (StringRef(textOf(confirmed.best())).contains(line))
+      if (StringRef(sourceText(confirmed.best())).contains(line))
         (llvm::is_contained(kernelNeeds, line) ? present : optional).push_back(line);
     Menu menu = {optional.size(), [=](const Choice &dropped) -> Candidate {
                    Strings kept = present;
@@ -216,7 +213,7 @@ private:
   /// Goes on with the library's own code in place of its includes. Halfway through, that is a far
   /// worse result than the includes, so nothing is kept unless it finishes.
   Error inlineLibrary(const Job &reduced) {
-    const std::string &text = textOf(reduced);
+    const std::string &text = sourceText(reduced);
     Oracle real(reduction);
     Search aside(reduction, real,
                  withIncludes(reduced, library->runtimeIncludesFor(text),

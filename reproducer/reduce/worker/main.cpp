@@ -3,5 +3,5 @@
 
 int main() {
   using namespace gpurepro::reducer;
-  return gpurepro::serve({answerParse, answerFormat});
+  return gpurepro::serve({answerParse, answerIncludes, answerFormat});
 }
