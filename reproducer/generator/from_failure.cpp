@@ -1,6 +1,7 @@
 #include "reproducer/generator/from_failure.h"
 
 #include "backends/support/interrupt.h"
+#include "backends/support/progress.h"
 #include "backends/support/regex.h"
 #include "kernels/catalog/sources.h"
 #include "reproducer/generator/catalog_jobs.h"
@@ -68,7 +69,9 @@ Expected<std::optional<std::string>> usableDump(Workers &workers, const Failure 
     Problem problem = toProblem(read.takeError());
     if (problem.kind == ProblemKind::Interrupted)
       return raise(problem);
-    whyNot = "The log's dump is not usable (" + abbreviate(problem.cause, 200) + ")";
+    // The parser's complaint quotes the dump, so it stays out of the assumption.
+    progress::note("the log's dump is not usable: " + abbreviate(problem.cause, 200));
+    whyNot = "The log's dump is not usable";
   }
   return std::optional<std::string>();
 }

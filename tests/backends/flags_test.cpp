@@ -58,8 +58,10 @@ TEST(Sanitize, SendsDefinesPastTheShellInAHeader) {
   Sanitized safe =
       sanitize({Role::Nvcc, {"-DA=1", "-DB=$(touch f)", "-D", "C=\"x y\"", "-DF(a)=(a)"}},
                Isolation::Namespaces);
-  EXPECT_THAT(safe.command.args, ElementsAre("-DA=1", "-include", definesHeader));
-  EXPECT_EQ(safe.defines, "#define B $(touch f)\n#define C \"x y\"\n#define F(a) (a)\n");
+  EXPECT_THAT(safe.command.args, ElementsAre("-include", definesHeader, "-DA=1"));
+  EXPECT_EQ(
+      safe.defines,
+      "#undef B\n#define B $(touch f)\n#undef C\n#define C \"x y\"\n#undef F\n#define F(a) (a)\n");
 }
 
 TEST(Sanitize, DropsUnknownFlagsOnlyWithoutNamespaces) {
@@ -79,8 +81,11 @@ TEST(Sanitize, LeavesNothingForAShellAndIsIdempotent) {
       for (unsigned count = 1 + random() % 3; count > 0; --count)
         word += pieces[random() % pieces.size()];
     Command safe = sanitize(given, Isolation::Namespaces).command;
-    for (const std::string &word : safe.args)
-      ASSERT_EQ(word.find_first_of(";$`\"'\n|&>\\@"), std::string::npos) << shellJoin(given.args);
+    for (const std::string &word : safe.args) {
+      ASSERT_EQ(word.find_first_of(";$`\"'\n|&>\\"), std::string::npos) << shellJoin(given.args);
+      // A word that starts so names a response file.
+      ASSERT_FALSE(word.starts_with('@')) << shellJoin(given.args);
+    }
     Sanitized again = sanitize(safe, Isolation::Namespaces);
     ASSERT_EQ(again.command.args, safe.args) << shellJoin(given.args);
     ASSERT_THAT(again.dropped, IsEmpty());
