@@ -1,4 +1,4 @@
-gpurepro_sources(sources worker/)
+gpurepro_sources(sources worker/ drivers/ launch/)
 add_library(gpurepro_kernels STATIC ${sources})
 target_link_libraries(gpurepro_kernels PUBLIC gpurepro_backends)
 

@@ -1,7 +1,7 @@
 #include "kernels/lowering.h"
 
 #include "backends/support/regex.h"
-#include "backends/toolchain/store.h"
+#include "backends/toolchain/sources/conda.h"
 #include "kernels/worker_spec.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -33,7 +33,7 @@ std::shared_ptr<Answer> answerTo(const LowerRequest &request) {
 
 Expected<Lowered> ask(Workers &workers, LowerRequest request) {
   // Let the worker read every fetched toolchain, so that one worker serves all of them.
-  Path fetched = realPath(Store::folder());
+  Path fetched = realPath(CondaSource::folder());
   std::set<Path> readable = {fetched};
   for (std::string &library : request.libraries) {
     library = realPath(library);
@@ -75,7 +75,7 @@ bool callsDeviceLibrary(StringRef mlir) {
 }
 
 std::string devicePipeline(const Architecture &arch) {
-  std::string toDevice = arch.platform == Platform::Rocm
+  std::string toDevice = arch.vendor == Vendor::Rocm
                              ? "convert-gpu-to-rocdl{chipset=" + arch.processor + "}"
                              : "convert-gpu-to-nvvm{index-bitwidth=32}";
   return "builtin.module(gpu.module(convert-complex-to-standard,convert-scf-to-cf," + toDevice +

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backends/process/worker.h"
-#include "kernels/architecture.h"
+#include "backends/toolchain/architecture.h"
 
 namespace gpurepro::kernels {
 

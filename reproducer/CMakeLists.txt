@@ -1,8 +1,9 @@
-gpurepro_sources(sources cli/ reduce/worker/)
+gpurepro_sources(sources cli/ steps/reduce/worker/)
 add_library(gpurepro_reproducer STATIC ${sources})
 target_link_libraries(gpurepro_reproducer
   PUBLIC gpurepro_kernels gpurepro::support
   PRIVATE gpurepro::archive gpurepro::sqlite)
+target_sources(gpurepro_reproducer INTERFACE $<TARGET_OBJECTS:gpurepro_drivers>)
 target_include_directories(gpurepro_reproducer SYSTEM PRIVATE ${GPUREPRO_TOML_INCLUDE})
 
 # The nightly job's templates are compiled in, so that an installed program needs no data files.
@@ -25,7 +26,7 @@ set_source_files_properties(cli/main.cpp PROPERTIES
 add_dependencies(gpurepro gpurepro_helpers)
 install(TARGETS gpurepro)
 
-file(GLOB clang_worker_sources CONFIGURE_DEPENDS reduce/worker/*.cpp)
-gpurepro_helper(gpurepro-clang-worker ${clang_worker_sources} reduce/text/lists.cpp
-  reduce/text/patch.cpp reduce/text/statements.cpp reduce/text/tokens.cpp)
+file(GLOB clang_worker_sources CONFIGURE_DEPENDS steps/reduce/worker/*.cpp)
+gpurepro_helper(gpurepro-clang-worker ${clang_worker_sources} steps/reduce/text/lists.cpp
+  steps/reduce/text/patch.cpp steps/reduce/text/statements.cpp steps/reduce/text/tokens.cpp)
 target_link_libraries(gpurepro-clang-worker PRIVATE gpurepro_backends gpurepro::clang)

@@ -7,41 +7,41 @@
 namespace gpurepro {
 namespace {
 
-std::string vendorOf(Family family) { return family == Family::Rocm ? "AMD" : "NVIDIA"; }
+std::string makerOf(Vendor vendor) { return vendor == Vendor::Rocm ? "AMD" : "NVIDIA"; }
 
 /// No kernel runs here, so there is no sandbox, and NVIDIA's driver can make its device files.
-Expected<Gpu> askDriver(Family family, unsigned ordinal) {
-  Finished answer = TRY(runProcess({.argv = {TRY(launcherProgram(family)), std::to_string(ordinal)},
+Expected<Gpu> askDriver(Vendor vendor, unsigned ordinal) {
+  Finished answer = TRY(runProcess({.argv = {TRY(launcherProgram(vendor)), std::to_string(ordinal)},
                                     .limits = {.seconds = 60},
                                     .streams = Streams::Separate}));
   StringRef reason = StringRef(answer.errors).trim();
   if (!answer.status.ok())
-    return unavailable("no " + vendorOf(family) + " GPU " + std::to_string(ordinal) + ": " +
+    return unavailable("no " + makerOf(vendor) + " GPU " + std::to_string(ordinal) + ": " +
                        (reason.empty() ? answer.status.text() : abbreviate(reason, 400)));
   auto [arch, name] = StringRef(answer.output).trim().split(' ');
-  return Gpu{family, ordinal, arch.str(), name.str()};
+  return Gpu{vendor, ordinal, arch.str(), name.str()};
 }
 
 } // namespace
 
-Expected<Gpu> findGpu(Family family, unsigned ordinal) {
+Expected<Gpu> findGpu(Vendor vendor, unsigned ordinal) {
   static std::mutex mutex;
-  static std::map<std::pair<Family, unsigned>, Gpu> found;
+  static std::map<std::pair<Vendor, unsigned>, Gpu> found;
   std::lock_guard guard(mutex);
-  if (!found.contains({family, ordinal})) {
-    Gpu gpu = TRY(askDriver(family, ordinal));
-    found[{family, ordinal}] = gpu;
+  if (!found.contains({vendor, ordinal})) {
+    Gpu gpu = TRY(askDriver(vendor, ordinal));
+    found[{vendor, ordinal}] = gpu;
   }
-  return found[{family, ordinal}];
+  return found[{vendor, ordinal}];
 }
 
-Expected<Path> launcherProgram(Family family) {
-  bool amd = family == Family::Rocm;
+Expected<Path> launcherProgram(Vendor vendor) {
+  bool amd = vendor == Vendor::Rocm;
   Path program = helperProgram(amd ? "gpurepro-launch-hip" : "gpurepro-launch-cuda");
   if (isFile(program))
     return program;
   return unavailable(
-      "gpurepro was built without " + vendorOf(family) + "'s headers",
+      "gpurepro was built without " + makerOf(vendor) + "'s headers",
       std::string(amd ? "install HIP" : "run `gpurepro toolchains install cuda@latest`") +
           ", then build gpurepro again");
 }

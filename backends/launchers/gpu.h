@@ -2,22 +2,22 @@
 #pragma once
 
 #include "backends/process/process.h"
-#include "backends/toolchain/role.h"
+#include "backends/toolchain/architecture.h"
 
 namespace gpurepro {
 
 struct Gpu {
-  Family family = Family::Cuda;
+  Vendor vendor = Vendor::Cuda;
   unsigned ordinal = 0;
   std::string arch; ///< `sm_90`, `gfx90a:sramecc+:xnack-`.
   std::string name;
 };
 
 /// `Unavailable`, with the driver's reason, where there is no such GPU. Asked once; thread-safe.
-Expected<Gpu> findGpu(Family family, unsigned ordinal);
+Expected<Gpu> findGpu(Vendor vendor, unsigned ordinal);
 
 /// `Unavailable` when gpurepro was built without that vendor's headers.
-Expected<Path> launcherProgram(Family family);
+Expected<Path> launcherProgram(Vendor vendor);
 
 /// `launch`, which has a sandbox, with the drivers and the GPUs' device files in sight.
 Launch withGpuAccess(Launch launch);

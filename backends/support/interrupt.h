@@ -1,7 +1,10 @@
-// Ctrl-C as a value: it ends running children, and unwinds the job as an `Interrupted` error.
+// Ctrl-C and deadlines as values. Either one ends the running children, and unwinds the work as an
+// `Interrupted` error.
 #pragma once
 
 #include "backends/support/problem.h"
+
+#include <thread>
 
 namespace gpurepro {
 
@@ -11,7 +14,26 @@ void catchInterrupts();
 int interruptSignal();
 /// Long loops call this.
 Error checkInterrupt();
-/// Becomes readable at an interrupt, and stays so.
+/// Readable while `checkInterrupt` fails.
 int interruptDescriptor();
+
+/// Interrupts the process's work after some time, unless it is destroyed first. One lives at a
+/// time.
+class Deadline {
+public:
+  enum class Kind {
+    Budget,
+    Grace, ///< Also lets work go on after a signal that has already come.
+  };
+
+  Deadline(double seconds, Kind kind);
+  ~Deadline();
+
+  /// Nothing when no deadline is set.
+  static std::optional<double> secondsLeft();
+
+private:
+  std::jthread timer;
+};
 
 } // namespace gpurepro

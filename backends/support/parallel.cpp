@@ -16,7 +16,9 @@ Error forEachIndex(size_t count, unsigned threads, llvm::function_ref<Error(size
   std::optional<Problem> firstProblem;
   auto work = [&] {
     for (size_t index = next++; index < count; index = next++) {
-      Error error = interruptSignal() ? checkInterrupt() : body(index);
+      Error error = checkInterrupt();
+      if (!error)
+        error = body(index);
       if (!error)
         continue;
       next = count;

@@ -38,4 +38,11 @@ Problem toProblem(Error error) {
   return result;
 }
 
+Expected<std::string> takeUnavailable(Error error) {
+  Problem problem = toProblem(std::move(error));
+  if (problem.kind != ProblemKind::Unavailable)
+    return raise(problem);
+  return problem.text();
+}
+
 } // namespace gpurepro

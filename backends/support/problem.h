@@ -36,6 +36,9 @@ Error unavailable(std::string cause, std::string nextStep = "");
 /// Consumes `error`, which must be a failure. LLVM's own errors count as `Failed`.
 Problem toProblem(Error error);
 
+/// The text of an `Unavailable` error, which most callers go on from. Any other error is passed on.
+Expected<std::string> takeUnavailable(Error error);
+
 namespace detail {
 inline Error takeFailure(Error &error) { return std::move(error); }
 template <class T>

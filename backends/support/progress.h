@@ -7,7 +7,8 @@ namespace gpurepro::progress {
 
 /// A line that stays.
 void note(llvm::StringRef line);
-/// A line that the next one replaces. Shown on a terminal only; an empty one clears it.
+/// Says what is being done now, with the time spent and left. An empty line clears it. A terminal
+/// shows it in place, and a pipe gets it as a plain line every ten seconds.
 void status(llvm::StringRef line);
 
 } // namespace gpurepro::progress

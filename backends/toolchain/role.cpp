@@ -1,5 +1,7 @@
 #include "backends/toolchain/role.h"
 
+#include <algorithm>
+
 namespace gpurepro {
 
 const std::vector<RoleFacts> &roleTable() {
@@ -12,6 +14,8 @@ const std::vector<RoleFacts> &roleTable() {
       {Ptxas, cuda, Stage::Ptxas, {"bin/ptxas"}},
       {Fatbinary, cuda, Stage::Fatbinary, {"bin/fatbinary"}},
       {Nvlink, cuda, Stage::Nvlink, {"bin/nvlink"}},
+      {Cuobjdump, cuda, {}, {"bin/cuobjdump"}},
+      {Nvrtc, cuda, {}, {"lib/libnvrtc.so.1?", "lib64/libnvrtc.so.1?"}},
       {Libdevice,
        cuda,
        {},
@@ -37,6 +41,18 @@ const std::vector<RoleFacts> &roleTable() {
       {MlirTranslate, llvm, Stage::Mlir, {"bin/mlir-translate"}},
   };
   return table;
+}
+
+std::optional<Family> familyOfStage(std::optional<Stage> stage) {
+  for (const RoleFacts &row : roleTable())
+    if (stage && row.stage == stage)
+      return row.family;
+  return std::nullopt;
+}
+
+bool usesFamily(const Roles &roles, Family family) {
+  return std::ranges::any_of(
+      roles, [&](Role role) { return factsOf(role) && factsOf(role)->family == family; });
 }
 
 const RoleFacts *factsOf(Role role) {

@@ -41,7 +41,8 @@ enum class Role {
   Ptxas,
   Fatbinary,
   Nvlink,
-
+  Cuobjdump,
+  Nvrtc,       ///< The shared library.
   Libdevice,   ///< The bitcode file.
   CudaHeaders, ///< The include folder.
   Hipcc,
@@ -70,6 +71,8 @@ constexpr auto spellings(Role) {
                     "ptxas",
                     "fatbinary",
                     "nvlink",
+                    "cuobjdump",
+                    "nvrtc",
                     "libdevice",
                     "cuda-headers",
                     "hipcc",
@@ -106,6 +109,12 @@ struct RoleFacts {
 
 /// A row for each role that a toolchain's folders can fill.
 const std::vector<RoleFacts> &roleTable();
+/// The family whose program is that stage.
+std::optional<Family> familyOfStage(std::optional<Stage> stage);
+
+/// True when one of the roles belongs to that family.
+bool usesFamily(const Roles &roles, Family family);
+
 /// Null for a role that no folder fills.
 const RoleFacts *factsOf(Role role);
 

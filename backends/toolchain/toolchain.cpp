@@ -4,25 +4,6 @@
 
 namespace gpurepro {
 
-std::optional<Release> Release::parse(StringRef name) {
-  auto [familyName, number] = name.split('@');
-  std::optional<Family> family = parseEnum<Family>(familyName);
-  llvm::VersionTuple version;
-  if (!family || version.tryParse(number))
-    return std::nullopt;
-  return Release{*family,
-                 *family == Family::Llvm ? llvm::VersionTuple(version.getMajor()) : version};
-}
-
-std::string Release::name() const {
-  return spell(family) + "@" +
-         (family == Family::Llvm ? std::to_string(version.getMajor()) : version.getAsString());
-}
-
-bool Release::covers(const Release &other) const {
-  return (other.name() + ".").starts_with(name() + ".");
-}
-
 Expected<Path> Toolchain::part(Role role) const {
   if (auto found = parts.find(role); found != parts.end())
     return found->second;
@@ -35,6 +16,12 @@ std::optional<llvm::VersionTuple> Toolchain::version(Family family) const {
     if (release.family == family)
       return release.version;
   return std::nullopt;
+}
+
+std::optional<Release> Toolchain::release(Family family) const {
+  if (family == Family::Llvm && llvmMajor)
+    return Release{family, llvm::VersionTuple(llvmMajor)};
+  return version(family) ? std::optional(Release{family, *version(family)}) : std::nullopt;
 }
 
 std::vector<Path> Toolchain::folders() const {

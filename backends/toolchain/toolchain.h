@@ -1,22 +1,8 @@
 #pragma once
 
-#include "backends/support/files.h"
-#include "backends/toolchain/role.h"
-
-#include "llvm/Support/VersionTuple.h"
+#include "backends/toolchain/toolchain_id.h"
 
 namespace gpurepro {
-
-/// `cuda@13.0.88`, or with fewer numbers any release that begins so. LLVM goes by its major.
-struct Release {
-  Family family = Family::Cuda;
-  llvm::VersionTuple version;
-
-  static std::optional<Release> parse(StringRef name);
-  std::string name() const;
-  /// True when `other` is this release, or one that it abbreviates.
-  bool covers(const Release &other) const;
-};
 
 /// A name, and the programs and folders that fill the roles.
 struct Toolchain {
@@ -33,6 +19,12 @@ struct Toolchain {
   /// `Unavailable` when this toolchain lacks it. Nothing is ever taken from PATH instead.
   Expected<Path> part(Role role) const;
   std::optional<llvm::VersionTuple> version(Family family) const;
+  /// The release of that family, which for LLVM may be the one inside a ROCm.
+  std::optional<Release> release(Family family) const;
+  /// The name that it would have without its folders: `cuda@13.0.88`.
+  ToolchainId releaseId() const {
+    return std::vector<ToolchainId::Part>(releases.begin(), releases.end());
+  }
   /// The folders that a sandbox must show for its parts to run.
   std::vector<Path> folders() const;
 };

@@ -1,18 +1,15 @@
 #include "backends/toolchain/toolchains.h"
 
-#include "backends/toolchain/discovery.h"
+#include "backends/support/interrupt.h"
+#include "backends/toolchain/sources/conda.h"
+#include "backends/toolchain/sources/installed.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace gpurepro {
 namespace {
 
-Path addedList() { return cacheFolder() / "added-toolchains"; }
-
-Strings addedRoots() { return splitList(readFileIfAny(addedList()).value_or(""), '\n'); }
-
-/// Whether it has those of the needs that its own family can fill.
+/// True when the toolchain fills each of the needs that belongs to its own family.
 bool fills(const Toolchain &toolchain, const Roles &needs) {
   return llvm::all_of(needs, [&](Role role) {
     const RoleFacts *facts = factsOf(role);
@@ -20,18 +17,10 @@ bool fills(const Toolchain &toolchain, const Roles &needs) {
   });
 }
 
-bool olderFirst(const Release &left, const Release &right) {
-  return std::tie(left.family, left.version) < std::tie(right.family, right.version);
-}
-
-std::optional<Family> latestOf(StringRef name) {
-  return name.consume_back("@latest") ? parseEnum<Family>(name) : std::nullopt;
-}
-
-Expected<Toolchain> fromFolder(StringRef folder, const Roles &needs) {
-  Path root = realPath(folder.str());
+Expected<Toolchain> fromFolder(const std::string &folder, const Roles &needs) {
+  Path root = realPath(folder);
   if (!isFolder(root))
-    return unavailable("'" + folder.str() + "' is neither a release nor a folder",
+    return unavailable("'" + folder + "' is neither a release nor a folder",
                        "name one like cuda@13.0, llvm@22 or rocm@5.2.3+llvm@19");
   std::vector<Toolchain> inside = inspectRoot(root);
   if (inside.empty())
@@ -47,40 +36,39 @@ Expected<Toolchain> fromFolder(StringRef folder, const Roles &needs) {
 
 } // namespace
 
-bool isReleaseName(StringRef name) {
-  Strings names = splitList(name, '+');
-  return !names.empty() && names.size() <= 2 &&
-         llvm::all_of(names, [](StringRef one) { return Release::parse(one) || latestOf(one); });
+ToolchainSources defaultSources(Network network) {
+  return {std::make_shared<InstalledSource>(), std::make_shared<CondaSource>(network)};
 }
 
-const std::vector<Toolchain> &Toolchains::everyRoot() {
+std::vector<Toolchain> Toolchains::everyRoot() {
+  std::lock_guard guard(mutex);
   if (found)
     return *found;
-  std::vector<Path> roots = usualRoots();
-  llvm::append_range(roots, addedRoots());
-  llvm::append_range(roots, Store::roots());
-  std::set<Path> seen;
-  found.emplace();
-  for (const Path &root : roots)
-    if (Path real = realPath(root); seen.insert(real).second)
-      llvm::append_range(*found, inspectRoot(real));
-  std::ranges::stable_sort(*found, [](const Toolchain &left, const Toolchain &right) {
-    if (left.name == right.name)
-      return left.parts.size() > right.parts.size();
-    return olderFirst(left.releases[0], right.releases[0]);
+  std::vector<Toolchain> all;
+  for (const auto &source : sources)
+    llvm::append_range(all, source->installed());
+  std::ranges::stable_sort(all, [](const Toolchain &left, const Toolchain &right) {
+    return left.name == right.name ? left.parts.size() > right.parts.size()
+                                   : left.releases < right.releases;
   });
-  return *found;
+  // A toolchain that was interrupted while it told its version would seem to be missing.
+  if (!llvm::errorToBool(checkInterrupt()))
+    found = all;
+  return all;
+}
+
+void Toolchains::forgetRoots() {
+  std::lock_guard guard(mutex);
+  found.reset();
 }
 
 std::vector<Toolchain> Toolchains::installed() {
-  std::lock_guard guard(mutex);
   std::vector<Toolchain> all = everyRoot();
   all.erase(std::ranges::unique(all, {}, &Toolchain::name).begin(), all.end());
   return all;
 }
 
 std::optional<Toolchain> Toolchains::findInstalled(const Release &release, const Roles &needs) {
-  std::lock_guard guard(mutex);
   std::optional<Toolchain> newest;
   for (const Toolchain &toolchain : everyRoot())
     if (release.covers(toolchain.releases[0]) && fills(toolchain, needs) &&
@@ -89,132 +77,122 @@ std::optional<Toolchain> Toolchains::findInstalled(const Release &release, const
   return newest;
 }
 
+Expected<Toolchains::Offers> Toolchains::offers(Family family, const Roles &needs) {
+  Offers all;
+  for (const auto &source : sources)
+    for (const Release &release : TRY(source->offered(family, needs)))
+      all.emplace(release, source.get());
+  return all;
+}
+
 Expected<Toolchain> Toolchains::obtainLatest(Family family, const Roles &needs) {
-  std::vector<Candidate> all = releases(family, needs);
-  for (const Candidate &candidate : llvm::reverse(all)) {
-    Expected<Toolchain> toolchain = obtainOne(candidate.name, needs);
+  std::vector<ListedToolchain> all = releases(family, needs);
+  for (const ListedToolchain &listed : llvm::reverse(all)) {
+    Expected<Toolchain> toolchain = obtain(listed.name, needs);
     if (toolchain)
       return toolchain;
-    if (Problem problem = toProblem(toolchain.takeError());
-        problem.kind != ProblemKind::Unavailable)
-      return raise(problem);
+    TRY(takeUnavailable(toolchain.takeError()));
   }
   return unavailable("no " + spell(family) + " release is installed", whyNoDownloads(family));
 }
 
-Expected<Toolchain> Toolchains::obtainOne(StringRef name, const Roles &needs) {
-  if (std::optional<Family> family = latestOf(name))
-    return obtainLatest(*family, needs);
-  std::optional<Release> release = Release::parse(name);
-  if (!release)
-    return fromFolder(name, needs);
-  std::lock_guard guard(mutex);
-  if (std::optional<Toolchain> toolchain = findInstalled(*release, needs))
+Expected<Toolchain> Toolchains::obtainPart(const ToolchainId::Part &part, const Roles &needs) {
+  if (const auto *latest = std::get_if<ToolchainId::Latest>(&part))
+    return obtainLatest(latest->family, needs);
+  if (const auto *folder = std::get_if<Path>(&part))
+    return fromFolder(*folder, needs);
+  const auto &release = std::get<Release>(part);
+  if (std::optional<Toolchain> toolchain = findInstalled(release, needs))
     return *toolchain;
-  if (std::string why = whyNoDownloads(release->family); !why.empty())
-    return unavailable(name.str() + " is not installed, and " + why);
-  std::vector<Release> offered = TRY(store.offered(release->family));
-  std::erase_if(offered, [&](const Release &other) { return !release->covers(other); });
-  if (offered.empty())
-    return unavailable(name.str() + " is not installed, and conda-forge does not have it",
+  Expected<Offers> offered = offers(release.family, needs);
+  if (!offered)
+    return unavailable(release.name() + " is not installed, and " +
+                       TRY(takeUnavailable(offered.takeError())));
+  std::erase_if(*offered, [&](const auto &offer) { return !release.covers(offer.first); });
+  if (offered->empty())
+    return unavailable(release.name() + " is not installed, and conda-forge does not have it",
                        "install it and name its folder with --toolchain");
-  TRY(store.fetch(offered.back(), needs));
-  downloads.push_back(offered.back().name());
-  found.reset();
-  if (std::optional<Toolchain> toolchain = findInstalled(*release, needs))
+  auto [newest, source] = *offered->rbegin();
+  TRY(source->fetch(newest, needs));
+  {
+    std::lock_guard guard(mutex);
+    downloads.push_back(newest);
+    found.reset();
+  }
+  if (std::optional<Toolchain> toolchain = findInstalled(release, needs))
     return *toolchain;
-  return unavailable("the packages of " + name.str() + " lack a program that this job needs");
+  return unavailable("the packages of " + release.name() + " lack a program that this job needs");
 }
 
-Expected<Toolchain> Toolchains::obtain(StringRef name, const Roles &needs) {
-  auto [first, second] = name.split('+');
-  bool paired = !second.empty() && (isReleaseName(name) || !isFolder(name.str()));
-  Toolchain toolchain = TRY(obtainOne(paired ? first : name, needs));
-  if (paired)
-    toolchain = pairToolchains(toolchain, TRY(obtainOne(second, needs)));
-  std::lock_guard guard(mutex);
+Expected<Toolchain> Toolchains::obtain(const ToolchainId &id, const Roles &needs) {
+  Toolchain toolchain = TRY(obtainPart(id.parts[0], needs));
+  if (id.isPair())
+    toolchain = pairToolchains(toolchain, TRY(obtainPart(id.parts[1], needs)));
   toolchain.parts.insert(supplied.begin(), supplied.end());
   return toolchain;
 }
 
-bool Toolchains::fetched(StringRef name) {
+bool Toolchains::fetched(const ToolchainId &id) {
   std::lock_guard guard(mutex);
-  return llvm::any_of(splitList(name, '+'),
-                      [&](auto &one) { return llvm::is_contained(downloads, one); });
+  return llvm::any_of(id.releases(), [&](auto &one) { return llvm::is_contained(downloads, one); });
 }
 
-void Toolchains::supply(Role role, const Path &part) {
-  std::lock_guard guard(mutex);
-  supplied[role] = part;
-}
-
-bool Toolchains::isInstalled(StringRef name, const Roles &needs) {
-  return llvm::all_of(splitList(name, '+'), [&](StringRef one) {
-    std::optional<Release> release = Release::parse(one);
-    return release ? findInstalled(*release, needs).has_value() : !latestOf(one);
+bool Toolchains::isInstalled(const ToolchainId &id, const Roles &needs) {
+  return llvm::all_of(id.parts, [&](const ToolchainId::Part &part) {
+    const auto *release = std::get_if<Release>(&part);
+    return release ? findInstalled(*release, needs).has_value()
+                   : std::holds_alternative<Path>(part);
   });
 }
 
-std::vector<Candidate> Toolchains::releases(Family family, const Roles &needs) {
-  std::lock_guard guard(mutex);
-  std::vector<Release> all;
+std::vector<ListedToolchain> Toolchains::releases(Family family, const Roles &needs) {
+  std::map<Release, bool> isInstalled;
   for (const Toolchain &toolchain : everyRoot())
     if (toolchain.releases[0].family == family && fills(toolchain, needs))
-      all.push_back(toolchain.releases[0]);
-  std::vector<Release> offered =
-      llvm::expectedToStdOptional(store.offered(family)).value_or(std::vector<Release>());
-  for (const Release &release : llvm::reverse(offered)) {
+      isInstalled[toolchain.releases[0]] = true;
+  Offers offered = llvm::expectedToStdOptional(offers(family, needs)).value_or(Offers());
+  for (const auto &[release, source] : llvm::reverse(offered)) {
     Release line = {family, llvm::VersionTuple(release.version.getMajor(),
                                                release.version.getMinor().value_or(0))};
-    if (llvm::none_of(all, [&](const Release &known) { return line.covers(known); }))
-      all.push_back(release);
+    if (llvm::none_of(isInstalled, [&](const auto &known) { return line.covers(known.first); }))
+      isInstalled[release] = false;
   }
-  std::ranges::sort(all, olderFirst);
-  std::vector<Candidate> candidates;
-  for (const Release &release : all)
-    if (candidates.empty() || candidates.back().name != release.name())
-      candidates.push_back({release.name(), findInstalled(release, needs).has_value()});
-  return candidates;
+  std::vector<ListedToolchain> listed;
+  listed.reserve(isInstalled.size());
+  for (const auto &[release, installed] : isInstalled)
+    listed.push_back({release.name(), installed});
+  return listed;
 }
 
-std::string Toolchains::whyNoDownloads(Family family) {
-  std::lock_guard guard(mutex);
-  Expected<std::vector<Release>> offered = store.offered(family);
+std::string Toolchains::whyNoDownloads(Family family, const Roles &needs) {
+  Expected<Offers> offered = offers(family, needs);
   return offered ? "" : toProblem(offered.takeError()).text();
 }
 
 Expected<Toolchain> Toolchains::add(const Path &folder) {
-  std::lock_guard guard(mutex);
-  Toolchain toolchain = TRY(fromFolder(folder.string(), {}));
-  FileLock lock = TRY(FileLock::acquire(addedList().string() + ".lock", FileLock::Wait::Yes));
-  Strings roots = addedRoots();
-  addOnce(roots, toolchain.roots[0]);
-  TRY(writeFile(addedList(), llvm::join(roots, "\n")));
-  found.reset();
+  Toolchain toolchain = TRY(fromFolder(folder, {}));
+  TRY(InstalledSource::add(toolchain.roots[0]));
+  forgetRoots();
   toolchain.name = toolchain.releases[0].name();
   return toolchain;
 }
 
-Error Toolchains::remove(StringRef name) {
-  std::lock_guard guard(mutex);
-  FileLock lock = TRY(FileLock::acquire(addedList().string() + ".lock", FileLock::Wait::Yes));
+Error Toolchains::remove(const std::string &name) {
   std::optional<Release> release = Release::parse(name);
-  Strings added = addedRoots();
-  size_t removed = std::erase(added, realPath(name.str()).string());
+  bool removed = TRY(InstalledSource::forget(realPath(name)));
   for (const Toolchain &toolchain : everyRoot()) {
     if (!release || !release->covers(toolchain.releases[0]))
       continue;
-    removed += std::erase(added, toolchain.roots[0].string());
-    if (llvm::is_contained(Store::roots(), toolchain.roots[0])) {
-      TRY(Store::remove(toolchain.roots[0]));
-      ++removed;
+    removed |= TRY(InstalledSource::forget(toolchain.roots[0]));
+    if (llvm::is_contained(CondaSource::roots(), toolchain.roots[0])) {
+      TRY(CondaSource::remove(toolchain.roots[0]));
+      removed = true;
     }
   }
-  found.reset();
-  if (!removed)
-    return badInput("gpurepro neither fetched nor was given " + name.str(),
-                    "it removes nothing else; see `gpurepro toolchains list`");
-  return writeFile(addedList(), llvm::join(added, "\n"));
+  forgetRoots();
+  return removed ? Error::success()
+                 : badInput("gpurepro neither fetched nor was given " + name,
+                            "it removes nothing else; see `gpurepro toolchains list`");
 }
 
 } // namespace gpurepro

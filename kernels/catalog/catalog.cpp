@@ -141,7 +141,7 @@ std::optional<Kernel> findKernel(StringRef name) {
   static const RE2 wrapped(
       R"((?:.*[/:@])?(?:generate_|_mlir_ciface_)?(\w+?))"
       R"((?:_kernel|_generator|_gen_test|_mlir|_cubin|_hsaco|_\d+)*(?:\.\w+)*)");
-  static const RE2 platform(R"(_gpu(?:_\w+_kernels_gpu)?$)");
+  static const RE2 vendor(R"(_gpu(?:_\w+_kernels_gpu)?$)");
   std::string core;
   if (!RE2::FullMatch(name.trim(" '\"").lower(), wrapped, &core))
     return std::nullopt;
@@ -150,7 +150,7 @@ std::optional<Kernel> findKernel(StringRef name) {
   // Early TensorFlow releases put only the input type in the name.
   std::optional<Element> first = takeType(rest);
   std::string opName = rest.str();
-  RE2::Replace(&opName, platform, "");
+  RE2::Replace(&opName, vendor, "");
   auto op = llvm::find_if(opTable(), [&](const Op &row) {
     return withoutUnderscores(row.name) == withoutUnderscores(opName);
   });

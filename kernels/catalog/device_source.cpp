@@ -46,10 +46,10 @@ FUNCTION C cosh(Complex<P> x) { return C(cosh(x.re) * cos(x.im), sinh(x.re) * si
 #endif
 )";
 
-std::string prelude(const Kernel &kernel, Platform platform) {
-  std::string text = platform == Platform::Rocm ? "#include <hip/hip_runtime.h>\n" : "";
+std::string prelude(const Kernel &kernel, Vendor vendor) {
+  std::string text = vendor == Vendor::Rocm ? "#include <hip/hip_runtime.h>\n" : "";
   if (kernel.input == Element::F16 || kernel.output == Element::F16)
-    text += platform == Platform::Rocm ? "#include <hip/hip_fp16.h>\n" : "#include <cuda_fp16.h>\n";
+    text += vendor == Vendor::Rocm ? "#include <hip/hip_fp16.h>\n" : "#include <cuda_fp16.h>\n";
   if (isOneOf(kernel.input, Complexes) || isOneOf(kernel.output, Complexes))
     text += complexType;
   return text;
@@ -94,12 +94,12 @@ extern "C" __global__ void __launch_bounds__({0})
 
 } // namespace
 
-std::string deviceSource(const Kernel &kernel, Platform platform) {
+std::string deviceSource(const Kernel &kernel, Vendor vendor) {
   constexpr std::array parameters = {"T x", "T x, T y", "T x, T y, T z"};
   std::string text = llvm::formatv(
       "// {0}: launch ceil(n / {1}) blocks of {2} threads.\n{3}\nnamespace {0} {{\n\n{4}\n"
       "__device__ R apply({5}) {{ return R({6}); }\n",
-      kernel.name(), kernel.op->tile * kernel.unroll(), kernel.op->tile, prelude(kernel, platform),
+      kernel.name(), kernel.op->tile * kernel.unroll(), kernel.op->tile, prelude(kernel, vendor),
       declarations(kernel), parameters[kernel.operands().size() - 1], kernel.formula->expression);
   for (const Form &form : kernel.forms())
     text += function(kernel, form);

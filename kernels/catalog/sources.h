@@ -1,7 +1,7 @@
 // A catalog kernel as text.
 #pragma once
 
-#include "kernels/architecture.h"
+#include "backends/toolchain/architecture.h"
 #include "kernels/catalog/catalog.h"
 
 namespace gpurepro::kernels {
@@ -14,7 +14,7 @@ std::string mlirSource(const std::vector<Kernel> &kernels);
 std::string mlirSource(const Kernel &kernel, const Form &form);
 
 /// Stand-alone CUDA or HIP. The sources of several kernels can be joined into one file.
-std::string deviceSource(const Kernel &kernel, Platform platform);
+std::string deviceSource(const Kernel &kernel, Vendor vendor);
 
 /// The function attribute that holds `Kernel::unroll`.
 constexpr const char *unrollAttribute = "gpurepro.unroll";

@@ -40,7 +40,7 @@ Expected<llvm::TargetMachine *> machineFor(const Architecture &arch, const std::
   std::unique_ptr<llvm::TargetMachine> &machine = machines[arch.processor + features];
   if (machine)
     return machine.get();
-  llvm::Triple triple(arch.triple());
+  llvm::Triple triple(tripleOf(arch.vendor));
   std::string ignored;
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, ignored);
   std::unique_ptr<llvm::MCSubtargetInfo> generic(target->createMCSubtargetInfo(triple, "", ""));
@@ -74,7 +74,7 @@ Expected<std::string> ptxFeature(const Architecture &arch, unsigned wanted) {
   if (lowest == 0) {
     llvm::LLVMContext context;
     llvm::Module empty("", context);
-    empty.setTargetTriple(llvm::Triple(arch.triple()));
+    empty.setTargetTriple(llvm::Triple(tripleOf(arch.vendor)));
     std::string ptx = emitFile(empty, *plain, llvm::CodeGenFileType::AssemblyFile);
     StringRef(ptx).split(".version ").second.split('\n').first.getAsDouble(lowest);
   }
@@ -116,7 +116,7 @@ Error linkLibraries(llvm::Module &module, const Architecture &arch, const String
                          diagnostic.getMessage().str());
     TRY(link(module, std::move(library)));
   }
-  if (arch.platform != Platform::Rocm || paths.empty())
+  if (arch.vendor != Vendor::Rocm || paths.empty())
     return Error::success();
   return link(module,
               llvm::parseAssemblyString(libraryControls(arch), diagnostic, module.getContext()));
@@ -140,16 +140,16 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 
 Expected<std::string> generateCode(llvm::Module &module, const Architecture &arch,
                                    const LowerRequest &request) {
-  module.setTargetTriple(llvm::Triple(arch.triple()));
+  module.setTargetTriple(llvm::Triple(tripleOf(arch.vendor)));
   if (request.emit == Emit::PortableIr) {
     expandNewerIntrinsics(module);
     return printPortably(module);
   }
   std::string features =
-      arch.platform == Platform::Cuda ? TRY(ptxFeature(arch, request.ptxVersion)) : arch.features;
+      arch.vendor == Vendor::Cuda ? TRY(ptxFeature(arch, request.ptxVersion)) : arch.features;
   llvm::TargetMachine *machine = TRY(machineFor(arch, features));
   module.setDataLayout(machine->createDataLayout());
-  if (arch.platform == Platform::Cuda)
+  if (arch.vendor == Vendor::Cuda)
     module.setModuleFlag(llvm::Module::Override, "nvvm-reflect-ftz", request.flushDenormals);
   else
     module.setModuleFlag(llvm::Module::Error, "amdhsa_code_object_version", 500);

@@ -99,7 +99,8 @@ Expected<std::unique_ptr<orc::LLJIT>> compile(const RunOnCpuRequest &request, Po
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   DeviceModule device = TRY(readDeviceModule(request.mlir, TRY(Architecture::parse(request.arch))));
-  TRY(retarget(device.module, Platform::Cpu));
+  // `adapt` knows NVVM's intrinsics, so a ROCDL module is converted first.
+  TRY(retarget(device.module, Vendor::Cuda));
   auto context = std::make_unique<llvm::LLVMContext>();
   std::unique_ptr<llvm::Module> module = TRY(translate(device, *context));
   // Compile without optimization, so that the reference shares no optimizer bug with the GPU code.

@@ -28,7 +28,7 @@ Expected<DeviceModule> readDeviceModule(StringRef text, const Architecture &arch
   device.module = modules.front();
   if (!operationsNamed(device.module, "gpu.func").empty())
     TRY(runPipeline(*device.owner, devicePipeline(arch)));
-  device.retargeted = TRY(retarget(device.module, arch.platform));
+  device.retargeted = TRY(retarget(device.module, arch.vendor));
   return device;
 }
 

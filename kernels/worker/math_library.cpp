@@ -58,15 +58,15 @@ std::optional<MathFunction> MathFunction::parse(StringRef symbol) {
   for (const Row &row : table())
     for (unsigned bits : {16, 32, 64}) {
       MathFunction function = {row.name.str(), bits};
-      if (symbol == function.symbol(Platform::Rocm) ||
-          (bits != 16 && symbol == function.symbol(Platform::Cuda)))
+      if (symbol == function.symbol(Vendor::Rocm) ||
+          (bits != 16 && symbol == function.symbol(Vendor::Cuda)))
         return function;
     }
   return std::nullopt;
 }
 
-std::string MathFunction::symbol(Platform platform) const {
-  if (platform == Platform::Rocm)
+std::string MathFunction::symbol(Vendor vendor) const {
+  if (vendor == Vendor::Rocm)
     return "__ocml_" + name + "_f" + std::to_string(bits);
   StringRef own = bits == 64 ? rowOf(name).nvidiaDouble : rowOf(name).nvidiaFloat;
   return "__nv_" + (!own.empty() ? own.str() : bits == 64 ? name : name + "f");

@@ -1,7 +1,7 @@
 // The names of one mathematical function in libdevice and in ROCm's ocml.
 #pragma once
 
-#include "kernels/architecture.h"
+#include "backends/toolchain/architecture.h"
 
 namespace gpurepro::kernels {
 
@@ -12,7 +12,7 @@ struct MathFunction {
   /// Reads `__nv_sinf` or `__ocml_sin_f32`. Empty for a function that only one vendor has.
   static std::optional<MathFunction> parse(StringRef symbol);
   /// The function's symbol. The CPU uses libdevice's name, which the JIT defines.
-  std::string symbol(Platform platform) const;
+  std::string symbol(Vendor vendor) const;
   /// The host's implementation, for 32 or 64 bits.
   void *hostAddress() const;
 };

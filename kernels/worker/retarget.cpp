@@ -15,8 +15,8 @@ struct VendorNames {
   StringRef nvvm;
   StringRef rocdl;
 
-  StringRef of(Platform platform) const { return platform == Platform::Rocm ? rocdl : nvvm; }
-  StringRef other(Platform platform) const { return platform == Platform::Rocm ? nvvm : rocdl; }
+  StringRef of(Vendor vendor) const { return vendor == Vendor::Rocm ? rocdl : nvvm; }
+  StringRef other(Vendor vendor) const { return vendor == Vendor::Rocm ? nvvm : rocdl; }
 };
 
 constexpr VendorNames dialects = {"nvvm", "rocdl"};
@@ -30,23 +30,22 @@ constexpr std::array<VendorNames, 4> positions = {{
     {"nvvm.read.ptx.sreg.nctaid.", "rocdl.grid.dim."},
 }};
 
-Error noEquivalent(StringRef name, Platform platform) {
+Error noEquivalent(StringRef name, Vendor vendor) {
   return unavailable("the kernel cannot be retargeted: " + name.str() + " has no twin in " +
-                     dialects.of(platform).upper());
+                     dialects.of(vendor).upper());
 }
 
-Error replaceOperation(mlir::Operation *operation, Platform platform) {
+Error replaceOperation(mlir::Operation *operation, Vendor vendor) {
   StringRef name = operation->getName().getStringRef();
-  const auto *position = llvm::find_if(positions, [&](const VendorNames &names) {
-    return name.drop_back() == names.other(platform);
-  });
+  const auto *position = llvm::find_if(
+      positions, [&](const VendorNames &names) { return name.drop_back() == names.other(vendor); });
   if (position == positions.end())
-    return noEquivalent(name, platform);
+    return noEquivalent(name, vendor);
   mlir::OpBuilder builder(operation);
   mlir::Location place = operation->getLoc();
-  mlir::OperationState equivalent(place, position->of(platform).str() + name.back());
+  mlir::OperationState equivalent(place, position->of(vendor).str() + name.back());
   // ROCDL reads sizes through a library function that returns 64 bits.
-  bool wide = position->of(platform).contains(".dim.");
+  bool wide = position->of(vendor).contains(".dim.");
   equivalent.addTypes(builder.getIntegerType(wide ? 64 : 32));
   mlir::Value value = builder.create(equivalent)->getResult(0);
   mlir::Type wanted = operation->getResult(0).getType();
@@ -82,18 +81,18 @@ void defineThroughFloat(LLVMFuncOp half, const std::string &floatSymbol) {
   mlir::LLVM::ReturnOp::create(builder, place, value);
 }
 
-Error replaceDeclaration(LLVMFuncOp declaration, Platform platform) {
+Error replaceDeclaration(LLVMFuncOp declaration, Vendor vendor) {
   std::optional<MathFunction> function = MathFunction::parse(declaration.getName());
   if (!function)
-    return noEquivalent(declaration.getName(), platform);
+    return noEquivalent(declaration.getName(), vendor);
   if (function->bits == 16) {
-    defineThroughFloat(declaration, MathFunction{function->name, 32}.symbol(platform));
+    defineThroughFloat(declaration, MathFunction{function->name, 32}.symbol(vendor));
     return Error::success();
   }
   mlir::Operation *module = declaration->getParentOp();
-  auto equivalent = mlir::StringAttr::get(module->getContext(), function->symbol(platform));
+  auto equivalent = mlir::StringAttr::get(module->getContext(), function->symbol(vendor));
   if (llvm::failed(mlir::SymbolTable::replaceAllSymbolUses(declaration, equivalent, module)))
-    return noEquivalent(declaration.getName(), platform);
+    return noEquivalent(declaration.getName(), vendor);
   if (mlir::SymbolTable::lookupSymbolIn(module, equivalent))
     declaration.erase();
   else
@@ -102,16 +101,16 @@ Error replaceDeclaration(LLVMFuncOp declaration, Platform platform) {
 }
 
 /// Converts the kernel mark, and drops the other vendor's hints, which do not affect results.
-bool replaceAttributes(mlir::Operation *operation, Platform platform) {
-  bool isKernel = operation->hasAttr(kernelMarks.other(platform));
+bool replaceAttributes(mlir::Operation *operation, Vendor vendor) {
+  bool isKernel = operation->hasAttr(kernelMarks.other(vendor));
   for (mlir::NamedAttribute attribute : llvm::to_vector(operation->getDiscardableAttrs()))
-    if (attribute.getName().strref().split('.').first == dialects.other(platform))
+    if (attribute.getName().strref().split('.').first == dialects.other(vendor))
       operation->removeDiscardableAttr(attribute.getName());
   if (isKernel) {
     mlir::Builder builder(operation->getContext());
-    operation->setAttr(kernelMarks.of(platform), builder.getUnitAttr());
+    operation->setAttr(kernelMarks.of(vendor), builder.getUnitAttr());
     // Without this attribute, ROCDL limits a block to 256 threads.
-    if (platform == Platform::Rocm)
+    if (vendor == Vendor::Rocm)
       operation->setAttr("rocdl.max_flat_work_group_size", builder.getI32IntegerAttr(1024));
   }
   return isKernel;
@@ -119,19 +118,19 @@ bool replaceAttributes(mlir::Operation *operation, Platform platform) {
 
 } // namespace
 
-Expected<bool> retarget(mlir::Operation *module, Platform platform) {
-  module->getContext()->getOrLoadDialect(dialects.of(platform));
+Expected<bool> retarget(mlir::Operation *module, Vendor vendor) {
+  module->getContext()->getOrLoadDialect(dialects.of(vendor));
   std::vector<mlir::Operation *> operations;
   module->walk([&](mlir::Operation *operation) { operations.push_back(operation); });
   bool changed = false;
   for (mlir::Operation *operation : operations) {
-    changed |= replaceAttributes(operation, platform);
+    changed |= replaceAttributes(operation, vendor);
     auto function = llvm::dyn_cast<LLVMFuncOp>(operation);
     if (function && function.isExternal() &&
-        function.getName().starts_with(libraries.other(platform)))
-      TRY(replaceDeclaration(function, platform));
-    else if (operation->getName().getDialectNamespace() == dialects.other(platform))
-      TRY(replaceOperation(operation, platform));
+        function.getName().starts_with(libraries.other(vendor)))
+      TRY(replaceDeclaration(function, vendor));
+    else if (operation->getName().getDialectNamespace() == dialects.other(vendor))
+      TRY(replaceOperation(operation, vendor));
     else
       continue;
     changed = true;

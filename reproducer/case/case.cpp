@@ -1,5 +1,7 @@
 #include "reproducer/case/case.h"
 
+#include "reproducer/symptoms/symptom.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace gpurepro {
@@ -14,23 +16,43 @@ Limits limitsFor(const Session &session, const Case &subject) {
   return limits;
 }
 
+Sampling samplingFor(const Session &session, const Case &subject, Rigor rigor) {
+  auto isFlaky = [](const Sample &run) { return run.verdict == Verdict::Flaky; };
+  return {limitsFor(session, subject), rigor,
+          (subject.reproduction && isFlaky(*subject.reproduction)) ||
+              (subject.bisection && llvm::any_of(subject.bisection->timeline, isFlaky))};
+}
+
+const Job *quickerJob(const Case &subject) {
+  auto isSlow = [](const Sample &run) { return run.seconds > slowSeconds || run.onReduced; };
+  // A driver that refuses a flag does so at once, but a release that takes it may take long.
+  bool isWanted = isSlow(*subject.reproduction) || subject.signature.stage == Stage::Driver ||
+                  (subject.bisection && llvm::any_of(subject.bisection->timeline, isSlow));
+  const Job *job = subject.reduction ? &subject.reduction->job
+                   : subject.draft   ? &*subject.draft
+                                     : nullptr;
+  return isWanted && job && *job != *subject.job && !symptomOf(subject.signature).isLimit()
+             ? job
+             : nullptr;
+}
+
 Expected<Toolchain> toolchainOf(Session &session, const Case &subject, StringRef name) {
-  auto isNamedByUser = [&](const std::string &one) {
-    return isReleaseName(one) || llvm::any_of(session.settings.toolchains, [&](StringRef given) {
-             return llvm::any_of(splitList(given, '+'),
-                                 [&](const std::string &part) { return realPath(part) == one; }) ||
-                    realPath(given.str()) == one;
-           });
-  };
-  if (!isNamedByUser(name.str()) && !llvm::all_of(splitList(name, '+'), isNamedByUser))
-    return unavailable("the case was last run on the folder " + name.str(),
-                       "name it again with --toolchain");
-  return session.toolchains.obtain(name, needsOf(*subject.job));
+  std::set<Path> named;
+  for (const ToolchainId given : session.settings.toolchains)
+    for (const ToolchainId::Part &part : given.parts)
+      if (const auto *folder = std::get_if<Path>(&part))
+        named.insert(realPath(*folder));
+  ToolchainId id(name.str());
+  for (const ToolchainId::Part &part : id.parts)
+    if (const auto *folder = std::get_if<Path>(&part); folder && !named.contains(*folder))
+      return unavailable("the case was last run on the folder " + name.str(),
+                         "name it again with --toolchain");
+  return session.toolchains.obtain(id, needsOf(*subject.job));
 }
 
 std::optional<Toolchain> installedToolchainOf(Session &session, const Case &subject,
                                               StringRef name) {
-  if (!session.toolchains.isInstalled(name, needsOf(*subject.job)))
+  if (!session.toolchains.isInstalled(name.str(), needsOf(*subject.job)))
     return std::nullopt;
   return llvm::expectedToStdOptional(toolchainOf(session, subject, name));
 }

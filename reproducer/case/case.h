@@ -4,7 +4,7 @@
 #include "reproducer/case/assumption.h"
 #include "reproducer/log/failure.h"
 #include "reproducer/log/private_names.h"
-#include "reproducer/replay/sample.h"
+#include "reproducer/symptoms/sample.h"
 
 namespace gpurepro {
 
@@ -39,6 +39,10 @@ struct Bisection {
   /// The system's headers that the runs read, and a digest of their contents then.
   Strings headers;
   std::string headersDigest;
+  /// True when an interrupt or the budget ended the search.
+  bool stoppedEarly = false;
+  /// True when the reduced input's history was not the original's, so the original was searched.
+  bool reducedDiffers = false;
 
   static void fields(auto &self, auto field) {
     field("timeline", self.timeline);
@@ -47,6 +51,8 @@ struct Bisection {
     field("gaps", self.gaps);
     field("headers", self.headers);
     field("headers_digest", self.headersDigest);
+    field("stopped_early", self.stoppedEarly);
+    field("reduced_differs", self.reducedDiffers);
   }
 };
 
@@ -161,7 +167,7 @@ struct Case {
   std::optional<Sample> reproduction;
   std::optional<Bisection> bisection;
   std::optional<Reduction> reduction;
-  /// A later step of an unfinished reduction, which the real driver has yet to confirm.
+  /// The latest step of an unfinished reduction. The real driver may not have confirmed it.
   std::optional<Job> draft;
   /// The failing stage's own input, with its command where that can be run alone.
   std::optional<Reduction> isolated;
@@ -195,6 +201,16 @@ struct Case {
 
 /// The limits of one compile of this case.
 Limits limitsFor(const Session &session, const Case &subject);
+
+/// How to run a reproduced case for a verdict of that rigor.
+Sampling samplingFor(const Session &session, const Case &subject, Rigor rigor);
+
+/// A smaller job that searches can run in place of a slow original. Null when there is none, or
+/// when the original compiles quickly.
+const Job *quickerJob(const Case &subject);
+
+/// A compile that takes longer than this is worth avoiding.
+constexpr double slowSeconds = 2;
 
 /// A toolchain that the case names. A case may name a release; only the user may name a folder.
 Expected<Toolchain> toolchainOf(Session &session, const Case &subject, StringRef name);

@@ -2,7 +2,6 @@
 
 #include "backends/support/progress.h"
 #include "reproducer/case/storage.h"
-#include "reproducer/replay/isolate.h"
 
 #include "llvm/ADT/STLExtras.h"
 

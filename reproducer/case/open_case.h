@@ -12,6 +12,8 @@ struct OpenCase {
   FileLock lock;
   /// The case as this process's own replay saw it. A stored "reproduced" is only a claim.
   std::optional<Case> replayed;
+  /// The time that each step took in this process, by the step's name.
+  std::map<std::string, double> seconds;
 };
 
 /// Finds the folder under `output` for a case that was just made. If an earlier run had the same

@@ -1,9 +1,9 @@
 #include "reproducer/case/storage.h"
 
-#include "backends/flags/sanitize.h"
+#include "backends/drivers/driver.h"
+#include "backends/drivers/sanitize.h"
 #include "backends/support/json.h"
 #include "reproducer/case/zip.h"
-#include "reproducer/replay/built_in.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -103,7 +103,7 @@ bool isCase(const Path &path) {
 
 void sanitizeJob(Job &job, Isolation isolation, Assumptions &assumptions) {
   for (Command &command : job.commands) {
-    if (findBuiltInRole(command.role))
+    if (driverOf(command.role).isBuiltIn())
       continue;
     Sanitized safe = sanitize(command, isolation);
     command = safe.command;

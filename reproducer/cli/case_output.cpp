@@ -1,13 +1,16 @@
 #include "reproducer/cli/case_output.h"
 
+#include "backends/support/progress.h"
 #include "reproducer/case/storage.h"
 #include "reproducer/log/failure_json.h"
-#include "reproducer/report/findings.h"
-#include "reproducer/report/report.h"
-#include "reproducer/run/observe.h"
+#include "reproducer/steps/reconstruct/observe.h"
+#include "reproducer/steps/report/findings.h"
+#include "reproducer/steps/report/report.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
 
 namespace gpurepro::cli {
 namespace {
@@ -19,7 +22,10 @@ std::optional<std::string> fileOf(const Case &subject, const char *folder,
   return (subject.folder / folder / slot->job.source).string();
 }
 
-json::Value caseJson(const Case &subject) {
+json::Value caseJson(const Case &subject, const std::map<std::string, double> &seconds) {
+  json::Object times;
+  for (const auto &[step, time] : seconds)
+    times[step] = std::round(1000 * time) / 1000;
   Bisection bisection = subject.bisection.value_or(Bisection());
   if (!subject.bisection && subject.reproduction)
     bisection.timeline = {*subject.reproduction};
@@ -29,7 +35,8 @@ json::Value caseJson(const Case &subject) {
                                     {"roots", toJson(entry.roots)},
                                     {"verdict", toJson(entry.verdict)},
                                     {"runs", entry.runs},
-                                    {"failures", entry.failures}});
+                                    {"failures", entry.failures},
+                                    {"on_reduced", entry.onReduced}});
   auto reported = [&](const std::string &name) {
     return subject.report ? jsonText((subject.folder / name).string()) : json::Value(nullptr);
   };
@@ -59,18 +66,10 @@ json::Value caseJson(const Case &subject) {
            {"reduction_finished", subject.reduction && subject.reduction->finished},
            {"stage_input", toJson(fileOf(subject, stageFolder, subject.isolated))},
            {"issue", reported(subject.report.value_or(Report()).issue)},
-           {"bundle", reported(bundleFile)}})
+           {"bundle", reported(bundleFile)},
+           {"seconds", std::move(times)}})
     line[field.K] = std::move(field.V);
   return line;
-}
-
-/// A label, and its lines beside it.
-void section(StringRef label, const Strings &lines) {
-  constexpr size_t labelWidth = 12;
-  for (const std::string &line : lines) {
-    printLine(styled(Style::Bold, padded(label, labelWidth)) + line);
-    label = "";
-  }
 }
 
 Strings plainly(Strings lines) {
@@ -144,7 +143,20 @@ Strings workaroundLines(const Explanation &found) {
   return lines.empty() ? Strings{"none that was tried works"} : lines;
 }
 
-void printReport(const Case &subject) {
+} // namespace
+
+void CasePrinter::section(StringRef label, const Strings &lines) {
+  constexpr size_t labelWidth = 12;
+  if (lines.empty() || !printed.insert(label.str()).second)
+    return;
+  for (const std::string &line : lines) {
+    (common.json ? progress::note
+                 : printLine)(styled(Style::Bold, padded(label, labelWidth)) + line);
+    label = "";
+  }
+}
+
+void CasePrinter::printReport(const Case &subject) {
   Tracker tracker = parseEnum<Tracker>(subject.report->tracker).value_or(Tracker::Generic);
   Strings lines = {std::string("to ") + formOf(tracker).audience + ": " +
                    nearby(subject.folder / subject.report->issue)};
@@ -162,54 +174,61 @@ void printReport(const Case &subject) {
                   "it holds " + abbreviate(llvm::join(subject.report->bundled, ", "), 2000))});
 }
 
-} // namespace
-
-void printCase(const Common &common, const Case &subject) {
-  if (common.json)
-    return printJsonLine(caseJson(subject));
-  if (!hasFailure(subject)) {
-    section("Result",
-            {styled(passedEverywhere(subject) ? Style::Green : Style::Yellow, subject.missing)});
-    if (!subject.folder.empty())
-      section("Case", {nearby(subject.folder)});
+void CasePrinter::printFailure(const Case &subject) {
+  if (!printedHeadline.empty() || subject.signature.message.empty())
     return;
-  }
-
   const Failure &failure = subject.failure;
   Strings where = {failure.kernel.empty() ? failure.source : failure.kernel,
                    failure.driver ? "under " + spell(*failure.driver) : "",
                    failure.line ? "log line " + std::to_string(failure.line) : ""};
   std::erase(where, "");
-  section("Failed", {styled(Style::Red, headline(subject))});
-  if (!where.empty())
-    section("", {printable(llvm::join(where, ", "))});
-  if (subject.reproduction)
-    section("Reproduced",
-            {printable("on " + subject.reproduction->toolchain + ", from the " +
-                       spell(*subject.origin) + " input" +
-                       (subject.reproduction->verdict == Verdict::Flaky
-                            ? ": " + describe(*subject.reproduction, subject.signature)
-                            : ""))});
-  else
+  printedHeadline = headline(subject);
+  Strings lines = {styled(Style::Red, printedHeadline), printable(llvm::join(where, ", "))};
+  std::erase(lines, "");
+  section("Failed", lines);
+}
+
+void CasePrinter::printUpTo(const Case &subject, Step step) {
+  if (!hasFailure(subject))
+    return section("Result", {styled(passedEverywhere(subject) ? Style::Green : Style::Yellow,
+                                     subject.missing)});
+  printFailure(subject);
+  if (const std::optional<Sample> &seen = subject.reproduction) {
+    Strings lines = {
+        "on " + seen->toolchain + ", from the " + spell(*subject.origin) + " input" +
+        (seen->verdict == Verdict::Flaky ? ": " + describe(*seen, subject.signature) : "")};
+    // The replay may have found the stage that the log did not name.
+    if (headline(subject) != printedHeadline)
+      lines.push_back(headline(subject));
+    section("Reproduced", plainly(lines));
+  } else {
     section("Result", {styled(Style::Yellow, "not reproduced: ") + printable(subject.missing)});
-  if (!subject.reproduction && subject.bisection) {
-    section("Case", {nearby(subject.folder) + " keeps what earlier runs found"});
-    return printLine("");
+    if (subject.bisection)
+      return section("Case", {nearby(subject.folder) + " keeps what earlier runs found"});
   }
-  if (subject.bisection)
+  if (step >= Step::Bisect && subject.bisection)
     section("Timeline", timelineLines(subject));
-  if (subject.explanation)
+  if (step >= Step::Explain && subject.explanation)
     section("Cause", plainly(causeSentences(subject)));
-  if (subject.explanation && subject.reproduction)
+  if (step >= Step::Explain && subject.explanation && subject.reproduction)
     section("Workaround", workaroundLines(*subject.explanation));
-  section("Repro", reductionLines(subject));
-  section("Assumed", plainly(textsOf(subject.assumptions)));
-  if (subject.report)
+  if (step >= Step::Explain) {
+    section("Repro", reductionLines(subject));
+    section("Assumed", plainly(textsOf(subject.assumptions)));
+  }
+}
+
+void CasePrinter::finish(const Case &subject, const std::map<std::string, double> &seconds) {
+  if (common.json)
+    return printJsonLine(caseJson(subject, seconds));
+  printUpTo(subject, Step::Report);
+  if (subject.report && subject.reproduction)
     printReport(subject);
+  else if (!subject.folder.empty() && isFile(subject.folder / bundleFile))
+    section("Case", {nearby(subject.folder),
+                     "its issue and bundle are older than these results; run `gpurepro report`"});
   else if (!subject.folder.empty())
     section("Case", {nearby(subject.folder)});
-  if (!subject.report && isFile(subject.folder / bundleFile))
-    section("", {"its issue and bundle are older than these results; run `gpurepro report`"});
   printLine("");
 }
 

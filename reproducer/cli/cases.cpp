@@ -1,15 +1,16 @@
 #include "reproducer/cli/subcommands.h"
 
+#include "backends/drivers/binary.h"
 #include "backends/support/progress.h"
-#include "reproducer/bisect/git_bisect.h"
 #include "reproducer/case/storage.h"
 #include "reproducer/cli/case_output.h"
-#include "reproducer/explain/load_error.h"
 #include "reproducer/log/scan.h"
+#include "reproducer/pipeline/git_bisect.h"
 #include "reproducer/pipeline/pipeline.h"
-#include "reproducer/reconstruct/capture.h"
-#include "reproducer/reconstruct/reconstruct.h"
-#include "reproducer/run/observe.h"
+#include "reproducer/steps/explain/load_error.h"
+#include "reproducer/steps/reconstruct/capture.h"
+#include "reproducer/steps/reconstruct/observe.h"
+#include "reproducer/steps/reconstruct/reconstruct.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -36,15 +37,16 @@ Expected<std::optional<Tracker>> trackerOf(const Arguments &arguments) {
 }
 
 /// Does its work on a case, and says whether that is done.
-using Work = llvm::function_ref<Expected<bool>(OpenCase &)>;
+using Work = llvm::function_ref<Expected<bool>(OpenCase &, Goal)>;
 
 /// Takes each input to its cases. One that goes wrong does not stop the others.
-class Intake {
+class InputRunner {
 public:
-  Intake(const Common &common, Session &session, Work work)
+  InputRunner(const Common &common, Session &session, Work work)
       : common(common), session(session), work(work) {}
 
   Expected<int> run(const Arguments &arguments) {
+    tracker = TRY(trackerOf(arguments));
     if (!arguments.goodLog.empty())
       knownGood = TRY(scanLog(arguments.goodLog)).toolchains;
     for (const std::string &input : arguments.inputs)
@@ -65,10 +67,13 @@ private:
   }
 
   Error take(const Path &input) {
+    CasePrinter printer(common);
+    session.caseClock = {};
     if (isCase(input))
-      return workOn(TRY(openCase(session, input)));
+      return workOn(TRY(openCase(session, input)), printer);
     if (std::optional<Case> crash = TRY(reconstructCrashFile(session, input)))
-      return workOn(TRY(placeCase(*crash, common.settings.outputFolder, session.isolation)));
+      return workOn(TRY(placeCase(*crash, common.settings.outputFolder, session.isolation)),
+                    printer);
     ScanResult scanned = TRY(scanLog(input));
     std::vector<Failure> failures = TRY(gpuFailures(common.settings, scanned));
     if (failures.empty())
@@ -80,17 +85,28 @@ private:
   }
 
   Error takeFailure(const Failure &failure, const PrivateNames &names) {
-    return workOn(TRY(placeCase(TRY(reconstruct(session, failure, names)),
-                                common.settings.outputFolder, session.isolation)));
+    CasePrinter printer(common);
+    printer.printFailure({.failure = failure, .signature = failure.signature});
+    session.caseClock = {};
+    OpenCase open = TRY(placeCase(TRY(reconstruct(session, failure, names)),
+                                  common.settings.outputFolder, session.isolation));
+    open.seconds["reconstruct"] = session.caseClock.seconds();
+    return workOn(std::move(open), printer);
   }
 
-  Error workOn(OpenCase open) {
+  Error workOn(OpenCase open, CasePrinter &printer) {
     if (!knownGood.empty())
       open.subject.knownGood = knownGood;
-    if (!TRY(work(open)) && !passedEverywhere(open.subject))
+    printer.printFailure(open.subject);
+    Expected<bool> isDone = work(open, {.tracker = tracker, .onResult = [&](Step step) {
+                                          printer.printUpTo(currentView(session, open), step);
+                                        }});
+    if (isDone && !*isDone && !passedEverywhere(open.subject))
       status = std::max<int>(status, NotDone);
-    printCase(common, currentView(session, open));
-    return Error::success();
+    // After an interrupt or an error, the results so far are printed too.
+    if (isDone || open.replayed)
+      printer.finish(currentView(session, open), open.seconds);
+    return isDone.takeError();
   }
 
   void tellOfNoFailure(const Path &input, const ScanResult &scanned) const {
@@ -106,45 +122,40 @@ private:
   Session &session;
   Work work;
   Strings knownGood;
+  std::optional<Tracker> tracker;
   int status = Done;
 };
 
-Expected<int> runWholeJob(const Common &common, const Arguments &arguments) {
-  std::optional<Tracker> tracker = TRY(trackerOf(arguments));
-  Session session(common.settings);
-  auto work = [&](OpenCase &open) -> Expected<bool> {
-    TRY(finishCase(session, open, tracker));
-    return open.replayed->reproduction.has_value();
-  };
-  return Intake(common, session, work).run(arguments);
-}
-
 Expected<int> runReconstruct(const Common &common, const Arguments &arguments) {
   Session session(common.settings);
-  auto work = [&](OpenCase &open) -> Expected<bool> {
-    TRY(open.replayed ? saveReconstruction(open) : runStep(session, open, Step::Replay));
+  auto work = [&](OpenCase &open, Goal goal) -> Expected<bool> {
+    goal.step = Step::Isolate;
+    TRY(open.replayed ? saveReconstruction(open) : runSteps(session, open, goal));
     return open.replayed->reproduction.has_value();
   };
-  return Intake(common, session, work).run(arguments);
+  return InputRunner(common, session, work).run(arguments);
 }
 
-Expected<int> runOneStep(const Common &common, const Arguments &arguments, Step step) {
-  std::optional<Tracker> tracker = TRY(trackerOf(arguments));
+/// With no step, this is the whole job.
+Expected<int> runStep(const Common &common, const Arguments &arguments, std::optional<Step> step) {
   Session session(common.settings);
-  auto work = [&](OpenCase &open) -> Expected<bool> {
+  auto work = [&](OpenCase &open, Goal goal) -> Expected<bool> {
     Case &subject = open.subject;
     if (step == Step::Explain && subject.signature.kind == FailureKind::Runtime && !subject.job) {
-      subject.explanation =
-          TRY(explainLoadError(subject.failure, arguments.binary, common.settings.archs));
+      Strings held;
+      if (!arguments.binary.empty())
+        held = TRY(targetsIn(arguments.binary, session.toolchains, session.isolation));
+      subject.explanation = explainLoadError(subject.failure, held, common.settings.archs);
       TRY(saveCase(subject));
       return !subject.explanation->affected.empty() || !subject.explanation->unaffected.empty();
     }
     if (!arguments.binary.empty())
       return badInput("--binary is for a load error, and this case is a compile");
-    TRY(runStep(session, open, step, tracker));
+    goal.step = step;
+    TRY(runSteps(session, open, goal));
     return open.replayed->reproduction.has_value();
   };
-  return Intake(common, session, work).run(arguments);
+  return InputRunner(common, session, work).run(arguments);
 }
 
 Expected<int> runReplay(const Common &common, const Arguments &arguments) {
@@ -153,7 +164,7 @@ Expected<int> runReplay(const Common &common, const Arguments &arguments) {
   if (arguments.gitBisect && arguments.inputs.size() > 1)
     return badInput("--git-bisect takes one case");
   if (!arguments.gitBisect)
-    return runOneStep(common, arguments, Step::Replay);
+    return runStep(common, arguments, Step::Isolate);
   Session session(common.settings);
   return gitBisectStatus(session, arguments.inputs[0],
                          arguments.findFix ? Change::Fix : Change::Regression);
@@ -170,7 +181,7 @@ Expected<int> runCapture(const Common &common, const Arguments &arguments) {
     return commandNotFound;
   }
   if (captured->saved && common.json)
-    printCase(common, *captured->saved);
+    CasePrinter(common).finish(*captured->saved);
   else if (captured->saved)
     progress::note("gpurepro: saved this failure; to take it further, run: gpurepro " +
                    shellQuote(captured->saved->folder.string()));
@@ -189,8 +200,8 @@ std::vector<Subcommand> caseSubcommands() {
   auto with = [given](auto run) {
     return [given, run](const Common &common) { return run(common, *given); };
   };
-  auto step = [given](Step which) {
-    return [given, which](const Common &common) { return runOneStep(common, *given, which); };
+  auto step = [given](std::optional<Step> which) {
+    return [given, which](const Common &common) { return runStep(common, *given, which); };
   };
   OptionRow cases = {"CASE", &given->inputs, "A case's folder, or a bundle"};
   OptionRow good = {"--good LOG", &given->goodLog,
@@ -204,7 +215,7 @@ std::vector<Subcommand> caseSubcommands() {
        {{"LOG", &given->inputs, "Logs or cases to take through the whole job; - is standard input"},
         good,
         tracker},
-       with(runWholeJob)},
+       step(std::nullopt)},
       {"reconstruct",
        "Write a case for each failure in a log",
        "gpurepro reconstruct build.log --source-dir ~/src/project",

@@ -2,7 +2,7 @@
 
 #include "backends/toolchain/toolchains.h"
 #include "kernels/catalog/catalog.h"
-#include "reproducer/report/tracker.h"
+#include "reproducer/steps/report/tracker.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -2,22 +2,20 @@
 #include "reproducer/cli/kernels.h"
 
 #include "kernels/catalog/sources.h"
+#include "kernels/drivers/worker_stage.h"
 #include "reproducer/cli/case_output.h"
 #include "reproducer/cli/subcommands.h"
-#include "reproducer/generator/catalog_jobs.h"
-#include "reproducer/generator/worker_stage.h"
+#include "reproducer/kernel_jobs/catalog_jobs.h"
 #include "reproducer/pipeline/pipeline.h"
-#include "reproducer/run/observe.h"
-#include "reproducer/run/target.h"
+#include "reproducer/pipeline/run_target.h"
+#include "reproducer/steps/reconstruct/observe.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
 namespace gpurepro::cli {
 namespace {
 
-using kernels::Architecture;
 using kernels::Kernel;
-using kernels::Platform;
 
 enum class View { Mlir, Dump, Llvm, Ptx, Amdgcn, Cuda, Hip };
 constexpr auto spellings(View) {
@@ -33,12 +31,12 @@ Expected<Kernel> oneKernel(const std::string &name) {
 }
 
 /// The user's architectures, or else one that suits the user's toolchain or `usual`.
-Expected<std::vector<Architecture>> chosenArchs(const Settings &settings, Platform usual) {
+Expected<std::vector<Architecture>> chosenArchs(const Settings &settings, Vendor usual) {
   if (!settings.toolchains.empty() && settings.toolchains.front().starts_with("rocm"))
-    usual = Platform::Rocm;
+    usual = Vendor::Rocm;
   Strings names = settings.archs;
   if (names.empty())
-    names = {usual == Platform::Rocm ? "gfx90a" : "sm_80"};
+    names = {usual == Vendor::Rocm ? "gfx90a" : "sm_80"};
   std::vector<Architecture> archs;
   for (const std::string &name : names)
     archs.push_back(TRY(Architecture::parse(name)));
@@ -47,7 +45,8 @@ Expected<std::vector<Architecture>> chosenArchs(const Settings &settings, Platfo
 
 /// Only an LLVM release gets another job than the vendors' do.
 Family chosenFamily(const Settings &settings) {
-  bool llvm = !settings.toolchains.empty() && settings.toolchains.front().starts_with("llvm@");
+  bool llvm = !settings.toolchains.empty() &&
+              ToolchainId(settings.toolchains.front()).family() == Family::Llvm;
   return llvm ? Family::Llvm : Family::Cuda;
 }
 
@@ -70,9 +69,9 @@ Expected<int> list(const Common &common) {
 
 Expected<std::string> lowered(const Settings &settings, const Kernel &kernel, View view) {
   Architecture arch =
-      TRY(chosenArchs(settings, view == View::Amdgcn ? Platform::Rocm : Platform::Cuda)).front();
-  if ((view == View::Ptx && arch.platform != Platform::Cuda) ||
-      (view == View::Amdgcn && arch.platform != Platform::Rocm))
+      TRY(chosenArchs(settings, view == View::Amdgcn ? Vendor::Rocm : Vendor::Cuda)).front();
+  if ((view == View::Ptx && arch.vendor != Vendor::Cuda) ||
+      (view == View::Amdgcn && arch.vendor != Vendor::Rocm))
     return badInput("there is no " + spell(view) + " for " + arch.name, "change --as or --arch");
   Session session(settings);
   kernels::LowerRequest request = {kernels::mlirSource({kernel}), arch.name};
@@ -81,8 +80,8 @@ Expected<std::string> lowered(const Settings &settings, const Kernel &kernel, Vi
     request.emit = kernels::Emit::DeviceMlir;
   } else if (kernels::callsDeviceLibrary(request.mlir)) {
     Toolchain toolchain =
-        TRY(toolchainForKernels(session, arch.platform, {libraryRole(arch.platform)}));
-    request.libraries = TRY(deviceLibraries(toolchain, arch.platform, request.mlir));
+        TRY(toolchainForKernels(session, arch.vendor, {libraryRole(arch.vendor)}));
+    request.libraries = TRY(deviceLibraries(toolchain, arch.vendor, request.mlir));
   }
   if (view == View::Llvm)
     request.emit = kernels::Emit::OptimizedIr;
@@ -95,8 +94,8 @@ Expected<int> show(const Common &common, const std::string &name, const std::str
   if (!view)
     return badInput("--as takes mlir, dump, llvm, ptx, amdgcn, cuda or hip");
   std::string text = view == View::Mlir   ? kernels::mlirSource({kernel})
-                     : view == View::Cuda ? kernels::deviceSource(kernel, Platform::Cuda)
-                     : view == View::Hip  ? kernels::deviceSource(kernel, Platform::Rocm)
+                     : view == View::Cuda ? kernels::deviceSource(kernel, Vendor::Cuda)
+                     : view == View::Hip  ? kernels::deviceSource(kernel, Vendor::Rocm)
                                           : TRY(lowered(common.settings, kernel, *view));
   if (common.json)
     printJsonLine(json::Object{{"name", kernel.name()}, {"as", as}, {"text", jsonText(text)}});
@@ -109,13 +108,13 @@ Expected<int> compile(const Common &common, const Strings &patterns) {
   std::vector<Kernel> selected = TRY(kernels::selectKernels(patterns));
   Session session(common.settings);
   bool allPassed = true;
-  for (const Architecture &arch : TRY(chosenArchs(common.settings, Platform::Cuda))) {
+  for (const Architecture &arch : TRY(chosenArchs(common.settings, Vendor::Cuda))) {
     Family family = chosenFamily(common.settings);
     Roles needs = needsOf(catalogJob(selected, {arch.name}, family));
     // An LLVM release has no device library, and still compiles the kernels that call none.
-    if (family == Family::Llvm && !StringRef(common.settings.toolchains.front()).contains('+'))
-      needs.erase(libraryRole(arch.platform));
-    Toolchain toolchain = TRY(toolchainForKernels(session, arch.platform, needs));
+    if (family == Family::Llvm && !ToolchainId(common.settings.toolchains.front()).isPair())
+      needs.erase(libraryRole(arch.vendor));
+    Toolchain toolchain = TRY(toolchainForKernels(session, arch.vendor, needs));
     allPassed &= printKernelOutcomes(common, selected,
                                      TRY(compileKernels(session, selected, arch.name, toolchain)),
                                      arch.name, toolchain.name);
@@ -126,17 +125,17 @@ Expected<int> compile(const Common &common, const Strings &patterns) {
 Expected<int> makeCase(const Common &common, const std::string &name) {
   Kernel kernel = TRY(oneKernel(name));
   Strings archs;
-  std::vector<Architecture> chosen = TRY(chosenArchs(common.settings, Platform::Cuda));
+  std::vector<Architecture> chosen = TRY(chosenArchs(common.settings, Vendor::Cuda));
   for (const Architecture &arch : chosen) {
-    if (arch.platform != chosen.front().platform)
+    if (arch.vendor != chosen.front().vendor)
       return badInput("a case is for one vendor's architectures", "make one for each vendor");
     archs.push_back(arch.name);
   }
   Session session(common.settings);
   Case subject = catalogCase(kernel, archs, chosenFamily(common.settings));
   TRY(observe(session, subject));
-  printCase(common,
-            TRY(placeCase(subject, common.settings.outputFolder, session.isolation)).subject);
+  CasePrinter(common).finish(
+      TRY(placeCase(subject, common.settings.outputFolder, session.isolation)).subject);
   return Done;
 }
 

@@ -3,7 +3,7 @@
 
 #include "kernels/catalog/catalog.h"
 #include "reproducer/cli/command.h"
-#include "reproducer/replay/outcome.h"
+#include "reproducer/replay/verdict.h"
 
 namespace gpurepro::cli {
 

@@ -53,7 +53,7 @@ void addCommonOptions(CLI::App &app, Common &common) {
   app.add_option("--hlo-to-kernel", settings.generator, "Replay through your own hlo_to_kernel")
       ->check(CLI::ExistingFile.description(""))
       ->type_name("FILE");
-  app.add_option("--budget", settings.budget, "Time limit of one reduction [600]")
+  app.add_option("--budget", settings.budget, "Time limit of all the work on one case [1200]")
       ->check(CLI::Range(0.0, 1e9).description(""))
       ->type_name("SECONDS");
   app.add_option("--test", settings.testScript, "Reduce against your own interestingness test")

@@ -1,23 +1,20 @@
 // gpurepro run
 #include "backends/support/progress.h"
 #include "kernels/catalog/sources.h"
+#include "kernels/launch/launch.h"
+#include "kernels/launch/program.h"
 #include "reproducer/cli/case_output.h"
 #include "reproducer/cli/kernels.h"
 #include "reproducer/cli/subcommands.h"
-#include "reproducer/generator/catalog_jobs.h"
+#include "reproducer/kernel_jobs/catalog_jobs.h"
+#include "reproducer/kernel_jobs/prepared.h"
 #include "reproducer/log/user_text.h"
 #include "reproducer/pipeline/pipeline.h"
-#include "reproducer/run/launch.h"
-#include "reproducer/run/observe.h"
-#include "reproducer/run/prepared.h"
-#include "reproducer/run/program.h"
-#include "reproducer/run/target.h"
+#include "reproducer/pipeline/run_target.h"
+#include "reproducer/steps/reconstruct/observe.h"
 
 namespace gpurepro::cli {
 namespace {
-
-using kernels::Architecture;
-using kernels::Platform;
 
 struct Arguments {
   Strings targets;
@@ -39,12 +36,12 @@ struct Runner {
   Session session{withDevice(common.settings)};
 
   /// Empty for the CPU.
-  Expected<std::optional<Architecture>> deviceArch(Platform preferred, bool eitherVendor) const {
-    if (device.platform == Platform::Cpu)
+  Expected<std::optional<Architecture>> deviceArch(Vendor preferred, bool eitherVendor) const {
+    if (device.isCpu)
       return std::nullopt;
     DeviceChoice choice = device;
-    if (!eitherVendor && !choice.platform)
-      choice.platform = preferred;
+    if (!eitherVendor && !choice.vendor)
+      choice.vendor = preferred;
     Gpu gpu = TRY(findGpu(choice, preferred));
     progress::note("running on " + printable(gpu.name + " (" + gpu.arch + ")"));
     return TRY(Architecture::parse(gpu.arch));
@@ -53,7 +50,7 @@ struct Runner {
   int conclude(const Case &subject) const {
     if (subject.reproduction && !common.json)
       printLine(printable(StringRef(subject.failure.output).rtrim()) + "\n");
-    printCase(common, subject);
+    CasePrinter(common).finish(subject);
     return passedEverywhere(subject) ? Done : NotDone;
   }
 
@@ -72,7 +69,7 @@ struct Runner {
   Expected<int> runOne(const std::string &name) {
     Case target = TRY(openRunTarget(session, name, request));
     Expected<std::optional<Architecture>> arch =
-        deviceArch(platformOf(target), isKernelTarget(target));
+        deviceArch(target.failure.vendor, isKernelTarget(target));
     if (!arch) {
       Problem problem = toProblem(arch.takeError());
       if (problem.kind != ProblemKind::Unavailable)
@@ -90,13 +87,14 @@ struct Runner {
   }
 
   Expected<int> runMany(const std::vector<kernels::Kernel> &selected) {
-    std::optional<Architecture> arch = TRY(deviceArch(Platform::Cuda, /*eitherVendor=*/true));
-    Platform platform = arch ? arch->platform : Platform::Cpu;
+    std::optional<Architecture> arch = TRY(deviceArch(Vendor::Cuda, /*eitherVendor=*/true));
+    std::optional<Vendor> vendor = arch ? std::optional(arch->vendor) : std::nullopt;
     auto job = [&](const std::vector<kernels::Kernel> &group) {
-      return launchJob(kernels::mlirSource(group), platform, request.seed);
+      return launchJob(kernels::mlirSource(group), vendor, request.seed);
     };
     Toolchain toolchain =
-        arch ? TRY(toolchainForKernels(session, platform, needsOf(job(selected)))) : Toolchain();
+        arch ? TRY(toolchainForKernels(session, arch->vendor, needsOf(job(selected))))
+             : Toolchain();
     std::vector<Outcome> outcomes = TRY(replayKernels(session, selected, job, toolchain));
     return printKernelOutcomes(common, selected, outcomes, arch ? arch->name : "cpu",
                                toolchain.name)
@@ -106,10 +104,9 @@ struct Runner {
 
   Expected<int> readResults(const Path &folder) {
     ReadBack read = TRY(readBack(session, folder));
-    Case subject = {
-        .folder = realPath(folder),
-        .failure = {.backend = backendOf(kernels::platformOf(read.arch)), .archs = {read.arch}},
-        .job = read.job};
+    Case subject = {.folder = realPath(folder),
+                    .failure = {.vendor = vendorOf(read.arch), .archs = {read.arch}},
+                    .job = read.job};
     subject.origin = Origin::Exact;
     addObservation(subject, {.name = read.toolchain.empty() ? read.arch : read.toolchain},
                    read.outcome);
@@ -120,16 +117,15 @@ struct Runner {
     if (isFile(folder) || !listFolder(folder).empty())
       return badInput(folder.string() + " is not empty", "name a new folder for --prepare");
     Case target = TRY(openRunTarget(session, name, request));
-    Platform platform = device.platform.value_or(platformOf(target));
+    Vendor vendor = device.vendor.value_or(target.failure.vendor);
     const Strings &archs = common.settings.archs;
-    if (platform == Platform::Cpu || archs.size() > 1 ||
-        (archs.empty() && platform == Platform::Rocm))
+    if (device.isCpu || archs.size() > 1 || (archs.empty() && vendor == Vendor::Rocm))
       return badInput("--prepare needs one GPU's architecture", "name it, as in --arch gfx90a");
     // NVIDIA's driver compiles this PTX for any GPU that CUDA 13 supports.
     Architecture arch = TRY(Architecture::parse(archs.empty() ? "compute_75" : archs.front()));
     Job job = *TRY(launchCase(target, arch, request)).job;
     Toolchain toolchain = isKernelTarget(target)
-                              ? TRY(toolchainForKernels(session, arch.platform, needsOf(job)))
+                              ? TRY(toolchainForKernels(session, arch.vendor, needsOf(job)))
                               : Toolchain();
     Files files = TRY(prepareRun(session, job, arch, toolchain)).files;
     if (Error error = writeFiles(folder, files)) {

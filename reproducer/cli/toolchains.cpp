@@ -1,6 +1,6 @@
 #include "reproducer/cli/subcommands.h"
 
-#include "backends/invocation.h"
+#include "backends/drivers/driver.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -29,11 +29,11 @@ Expected<int> list(const Common &common) {
 }
 
 Expected<int> install(const Common &common, const Strings &names) {
-  Roles needs = needsOf(Command{Role::Nvcc});
+  Roles needs = needsOf(Job{{{Role::Nvcc}}});
   needs.merge(Roles{Role::Clang, Role::Lld, Role::Bundler, Role::Llc});
   Toolchains toolchains(common.settings.network);
   for (const std::string &name : names) {
-    if (!isReleaseName(name))
+    if (!ToolchainId(name).isRelease())
       return badInput("'" + name + "' is not a release", "name one like cuda@13.0 or llvm@19");
     printToolchain(common, TRY(toolchains.obtain(name, needs)));
   }

@@ -80,10 +80,10 @@ void deduce(Clue &clue) {
     if (!clue.stage && clue.tool == tool)
       clue.stage = stage;
   for (std::optional<Tool> tool : {clue.tool, clue.driver})
-    if (!clue.backend && tool)
-      clue.backend = backendOf(*tool);
-  if (!clue.backend && !clue.arch.empty())
-    clue.backend = clue.arch.starts_with("gfx") ? Backend::Rocm : Backend::Cuda;
+    if (!clue.vendor && tool)
+      clue.vendor = vendorOf(*tool);
+  if (!clue.vendor && !clue.arch.empty())
+    clue.vendor = vendorOf(clue.arch);
 }
 
 /// Like PatternTable::search. A flattened log can have a line of hundreds of kilobytes, so in a
@@ -133,7 +133,7 @@ std::optional<Clue> readClue(StringRef line) {
     Clue next = clueOf(rule, match);
     if (clue) {
       next.driver = clue->driver ? clue->driver : next.driver;
-      next.backend = next.backend ? next.backend : clue->backend;
+      next.vendor = next.vendor ? next.vendor : clue->vendor;
     }
     clue = next;
     return next.weight == Weight::Context;

@@ -30,7 +30,7 @@ struct ClueFacts {
   std::optional<Stage> stage;
   std::optional<Tool> tool;
   std::optional<Tool> driver;
-  std::optional<Backend> backend;
+  std::optional<Vendor> vendor;
   unsigned traits = 0;
 };
 

@@ -83,7 +83,7 @@ void takeRoot(Diagnosis &diagnosis, const Seen &seen) {
     root.line = clue.line;
   }
   diagnosis.tool = clue.tool;
-  diagnosis.backend = clue.backend;
+  diagnosis.vendor = clue.vendor;
   diagnosis.recognized = clue.weight > Weight::Echo;
   diagnosis.hostFault = clue.traits & HostFault;
 }
@@ -94,12 +94,12 @@ void takeContext(Diagnosis &diagnosis, const Clue &clue) {
   Signature &root = diagnosis.root;
   if (!diagnosis.driver || diagnosis.driver == Tool::Clang || diagnosis.driver == Tool::Xla)
     diagnosis.driver = clue.driver ? clue.driver : diagnosis.driver;
-  diagnosis.backend = diagnosis.backend ? diagnosis.backend : clue.backend;
+  diagnosis.vendor = diagnosis.vendor ? diagnosis.vendor : clue.vendor;
   if (diagnosis.arch.empty())
     diagnosis.arch = clue.arch;
   if (diagnosis.source.empty())
     diagnosis.source = clue.source;
-  if (clue.weight == Weight::Echo && (clue.traits & HostFault) && !diagnosis.backend)
+  if (clue.weight == Weight::Echo && (clue.traits & HostFault) && !diagnosis.vendor)
     diagnosis.hostFault = true;
   if (clue.weight == Weight::Death && root.kind != FailureKind::Error) {
     root.signal = root.signal ? root.signal : clue.signal;
@@ -234,13 +234,6 @@ Diagnosis diagnoseLines(const std::vector<StringRef> &lines, ExitStatus status) 
   if (seenRoot && root.function.empty())
     root.function = functionIn(lines[seenRoot->index]);
   return diagnosis;
-}
-
-std::string missingHeader(StringRef output) {
-  static const Pattern missing(R"(fatal error: (?:(?P<gcc>.+): No such file or directory|)"
-                               R"('(?P<clang>.+)' file not found))");
-  std::optional<Match> match = missing.find(output);
-  return match ? ((*match)["gcc"] + (*match)["clang"]).str() : "";
 }
 
 Diagnosis diagnose(StringRef output, ExitStatus status) {

@@ -14,13 +14,13 @@ struct Diagnosis {
   /// The lines that say why the root is an error: `argument types are: (float2 *, float2)`, or
   /// `candidate function not viable: ...`. Two errors with the same message may differ in these.
   Strings details;
-  /// The root's message with what else tells a reader what happened: `error in backend: X`.
+  /// The root's message with what else tells a reader what happened: `error in vendor: X`.
   std::string headline;
   /// The program whose diagnostic it is, and the one that ran it, where the text tells.
   std::optional<Tool> tool;
   std::optional<Tool> driver;
   /// Set where the text alone proves that a GPU toolchain failed.
-  std::optional<Backend> backend;
+  std::optional<Vendor> vendor;
   std::string arch;
   /// The file that the compiler says it was compiling.
   std::string source;
@@ -37,8 +37,5 @@ struct Diagnosis {
 /// reduction.
 Diagnosis diagnose(StringRef output, ExitStatus status);
 Diagnosis diagnoseLines(const std::vector<StringRef> &lines, ExitStatus status);
-
-/// The header that a preprocessor could not find, as the source spells it. Empty if none.
-std::string missingHeader(StringRef output);
 
 } // namespace gpurepro

@@ -8,7 +8,7 @@ namespace gpurepro {
 const PatternTable<Rule> &ruleTable() {
   using enum Weight;
   using enum FailureKind;
-  using enum Backend;
+  using enum Vendor;
   static const std::string file = R"((?P<file>(?:[A-Z]:\\[^:(]*|[^\s:("'=]+)))";
   static const std::string place = file + R"(:(?P<line>\d+)(?::\d+)?: )";
   static const std::string edgPlace = file + R"(\((?P<line>\d+)(?:,\d+)?\) ?: )";
@@ -36,10 +36,10 @@ const PatternTable<Rule> &ruleTable() {
     {"Triton project|Triton PTX|PTXAS error|triton.compiler.errors", "Triton pro|Triton PTX|PTXAS error|triton.compiler.errors",
      {.weight = Context, .driver = Tool::Triton}},
     {"Assertion ", R"([Tt]riton.*: Assertion [`'].*' failed)", {.weight = Context, .driver = Tool::Triton}},
-    {"amd/compiler.py", R"(triton/backends/amd/compiler\.py.*\bin make_)", {.weight = Context, .driver = Tool::Triton, .backend = Rocm}},
+    {"amd/compiler.py", R"(triton/backends/amd/compiler\.py.*\bin make_)", {.weight = Context, .driver = Tool::Triton, .vendor = Rocm}},
     {"nvidia/compiler.py", R"(triton/backends/nvidia/compiler\.py.*\bin make_)", {.weight = Context, .driver = Tool::Triton}},
-    {".amdgcn.|_amdgcn_|AMDGPUISD|'AMDGPU|\"AMDGPU|TritonAMDGPU| amdgcn|\"amdgcn", R"(TritonAMDGPU|llvm\.amdgcn\.|__builtin_amdgcn_|AMDGPUISD::|pass .AMDGPU|-triple"? "?amdgcn)", {.weight = Context, .backend = Rocm}},
-    {"m.nvvm|nvptx|NVPTX", R"(llvm\.nvvm\.|NVPTXISD::|pass .NVPTX|-triple"? "?nvptx)", {.weight = Context, .backend = Cuda}},
+    {".amdgcn.|_amdgcn_|AMDGPUISD|'AMDGPU|\"AMDGPU|TritonAMDGPU| amdgcn|\"amdgcn", R"(TritonAMDGPU|llvm\.amdgcn\.|__builtin_amdgcn_|AMDGPUISD::|pass .AMDGPU|-triple"? "?amdgcn)", {.weight = Context, .vendor = Rocm}},
+    {"m.nvvm|nvptx|NVPTX", R"(llvm\.nvvm\.|NVPTXISD::|pass .NVPTX|-triple"? "?nvptx)", {.weight = Context, .vendor = Cuda}},
     {"/comgr-", R"(/comgr-[\w-]+/input/)", {.weight = Context, .driver = Tool::Hiprtc}},
     {"default_program|__nv_nvrtc", R"((?:default_program|__nv_nvrtc\w+\.h)\(\d+\))", {.weight = Context, .driver = Tool::Nvrtc}},
 
@@ -77,10 +77,10 @@ const PatternTable<Rule> &ruleTable() {
     {"<unnamed>: parse", "<unnamed>: (?P<from>parse )", {.stage = Stage::Cicc, .tool = Tool::Cicc}},
     {"internal error|Internal error", "(?:" + edgPlace + "internal error|^Internal error) ?: ", {.kind = Crash}},
     {"detected in the compilation", R"~((?P<from>\d+ (?:catastrophic )?errors? (?:and \d+ catastrophic errors? )?detected in the compilation of "(?P<source>[^"]+)"))~",
-     {.weight = Echo, .backend = Cuda, .traits = EndsRun}},
+     {.weight = Echo, .vendor = Cuda, .traits = EndsRun}},
     {"error C", edgPlace + R"((?:fatal )?error (?P<from>C\d{4}))", {}},
     {": error|: Error|: catastrophic", edgPlace + R"((?:catastrophic error|[Ee]rror)(?: #[\w-]+)? ?: )", {}},
-    {"Command-line error|Catastrophic error", R"((?:Command-line|Catastrophic) error(?: #\d+)?: )", {.backend = Cuda}},
+    {"Command-line error|Catastrophic error", R"((?:Command-line|Catastrophic) error(?: #\d+)?: )", {.vendor = Cuda}},
 
     // Libraries that compile at run time, and TensorFlow's kernel generators.
     {"exited with non-zero error code", R"((?P<from>(?P<tool>[\w-]+) exited with non-zero error code (?P<wait>-?\d+)))", {Echo}},
@@ -90,12 +90,12 @@ const PatternTable<Rule> &ruleTable() {
     {"Failures have been detected", "(?:" + place + ")?error: (?P<from>Failures have been detected)", {Echo, Error, Stage::Mlir}},
     {"NVRTC_ERROR|nvrtc compilation failed|NVRTCError", R"((?P<from>NVRTC_ERROR_[A-Z_]+|nvrtc compilation failed))", {.weight = Echo, .driver = Tool::Nvrtc}},
     {"HIPRTC_ERROR|hiprtc compilation failed", R"((?P<from>HIPRTC_ERROR_[A-Z_]+|hiprtc compilation failed))", {.weight = Echo, .driver = Tool::Hiprtc}},
-    {"Failure when generating HSACO|execute fail", R"((?P<from>Failure when generating HSACO|ld\.lld(?: \(in-process\))? execute fail))", {.weight = Summary, .backend = Rocm}},
+    {"Failure when generating HSACO|execute fail", R"((?P<from>Failure when generating HSACO|ld\.lld(?: \(in-process\))? execute fail))", {.weight = Summary, .vendor = Rocm}},
     {"_to_kernel.cc:", R"(\bE\d* .*\b(?P<driver>(?:hlo|tf)_to_kernel)\.cc:\d+\] (?:[A-Z_]+: |Internal: )?)", {.weight = Echo, .traits = EndsRun}},
-    {"bitcode module|unable to find ld.lld", "(?P<from>bitcode module (?:is required by this HLO|not found at)|unable to find ld.lld in PATH)", {.backend = Rocm}},
+    {"bitcode module|unable to find ld.lld", "(?P<from>bitcode module (?:is required by this HLO|not found at)|unable to find ld.lld in PATH)", {.vendor = Rocm}},
     {"libdevice |suitable version of|PTX compilation|is too old for|ptxas too old|Failed to launch ptxas|Failed to launch fatbinary",
      R"((?:[Ee]rror: |\b[EF]\d* .*\] |[A-Z]{7}: )(?:[A-Z_]+: )?(?P<from>libdevice (?:is required by this HLO|not found at)|Couldn't find a suitable version of (?:ptxas|fatbinary|nvlink)|)"
-     R"(No PTX compilation provider|(?:Linked libnvptxcompiler|Loaded PTX assembler) is too old|\S+ ptxas too old|Failed to launch (?:ptxas|fatbinary)))", {.driver = Tool::Xla, .backend = Cuda}},
+     R"(No PTX compilation provider|(?:Linked libnvptxcompiler|Loaded PTX assembler) is too old|\S+ ptxas too old|Failed to launch (?:ptxas|fatbinary)))", {.driver = Tool::Xla, .vendor = Cuda}},
     {"PTX compilation failed", "(?P<from>PTX compilation failed with error code)", {.weight = Echo, .tool = Tool::Ptxas, .driver = Tool::Xla}},
     {"invocation failed", "(?P<from>`(?P<tool>ptxas|fatbinary)` invocation failed)", {Echo}},
 
@@ -109,20 +109,20 @@ const PatternTable<Rule> &ruleTable() {
     {"internal compiler error", "(?:" + place + ")?(?P<from>internal compiler error: )", {Cause, Crash}},
     {"PLEASE submit a bug|Stack dump:", "(?P<message>PLEASE submit a bug report|Stack dump:)", {Echo, Crash}},
     {"unable to execute command", "(?P<message>unable to execute command: " + death + ")", {Death}},
-    {"amdgcn-link command", R"((?P<from>amdgcn-link command failed (?:with exit code (?P<exit>\d+))?))", {.weight = Echo, .tool = Tool::Lld, .driver = Tool::Clang, .backend = Rocm, .traits = EndsRun}},
+    {"amdgcn-link command", R"((?P<from>amdgcn-link command failed (?:with exit code (?P<exit>\d+))?))", {.weight = Echo, .tool = Tool::Lld, .driver = Tool::Clang, .vendor = Rocm, .traits = EndsRun}},
     {" command failed", R"(error: (?P<message>(?P<tool>[\w+-]+)(?: frontend)? command failed (?:with exit code (?P<exit>\d+)|due to signal)))",
      {.weight = Echo, .driver = Tool::Clang, .traits = EndsRun}},
     // Clang's CUDA says this too, but nearly always shows its command.
     {"error generated|errors generated", R"((?P<from>\d+ errors? generated when compiling for host))",
-     {.weight = Echo, .driver = Tool::Clang, .backend = Rocm, .traits = EndsRun}},
+     {.weight = Echo, .driver = Tool::Clang, .vendor = Rocm, .traits = EndsRun}},
     {"error generated|errors generated", R"((?P<from>\d+ errors? generated(?: when compiling for (?P<arch>(?:gfx|sm_)[\w-]+))?\.))", {.weight = Echo, .driver = Tool::Clang, .traits = EndsRun}},
     {"too many errors emitted", "(?P<from>too many errors emitted)", {Echo}},
     {"bundler", R"(clang-offload-bundler(?:-\d+)?(?:\.exe)?: (?:error: )?)", {.tool = Tool::Bundler}},
     // Code generation at link time fails just as it does in llc, so its stage is left open.
     {"lld: error|lld-1|lld-2", R"(\blld(?:-\d+)?: error: (?:)" + place + R"((?:in function .*?\): )?|(?P<from>(?:local memory|stack frame size) \()))", {.tool = Tool::Lld}},
     {"lld: error|lld-1|lld-2", R"(\blld(?:-\d+)?: error: )", {.stage = Stage::Lld, .tool = Tool::Lld}},
-    {"error: ", clang + R"((?:fatal )?error: (?P<from>(?:cannot find|[Uu]nsupported|invalid) (?:ROCm|HIP|target ID)))", {.stage = Stage::Driver, .tool = Tool::Clang, .backend = Rocm}},
-    {"error: ", clang + R"((?:fatal )?error: (?P<from>(?:cannot find|[Uu]nsupported) (?:CUDA|libdevice)|GPU arch sm_))", {.stage = Stage::Driver, .tool = Tool::Clang, .backend = Cuda}},
+    {"error: ", clang + R"((?:fatal )?error: (?P<from>(?:cannot find|[Uu]nsupported|invalid) (?:ROCm|HIP|target ID)))", {.stage = Stage::Driver, .tool = Tool::Clang, .vendor = Rocm}},
+    {"error: ", clang + R"((?:fatal )?error: (?P<from>(?:cannot find|[Uu]nsupported) (?:CUDA|libdevice)|GPU arch sm_))", {.stage = Stage::Driver, .tool = Tool::Clang, .vendor = Cuda}},
     {"error: ", clang + "(?:fatal )?error: ", {.tool = Tool::Clang}},
     {"error: ", R"((?:^|\s)error: (?:[^\s:]+: )?)" + place + R"((?:error: |in function .*?\): )?)", {}},
     {"error: ", place + R"((?:fatal )?error: (?:#error )?)", {}},

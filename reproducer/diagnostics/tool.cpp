@@ -42,7 +42,13 @@ std::optional<Tool> toolNamed(StringRef program) {
   return tool && *tool < Tool::Triton ? tool : std::nullopt;
 }
 
-std::optional<Backend> backendOf(Tool tool) {
+std::optional<Role> roleOf(Tool tool) {
+  return tool == Tool::Bundler      ? Role::Bundler
+         : tool == Tool::TfToKernel ? Role::KernelGenerator
+                                    : parseEnum<Role>(spell(tool));
+}
+
+std::optional<Vendor> vendorOf(Tool tool) {
   switch (tool) {
   case Tool::Nvcc:
   case Tool::Cudafe:
@@ -52,12 +58,12 @@ std::optional<Backend> backendOf(Tool tool) {
   case Tool::Nvlink:
   case Tool::Nvrtc:
   case Tool::CudaRuntime:
-    return Backend::Cuda;
+    return Vendor::Cuda;
   case Tool::Hipcc:
   case Tool::Bundler:
   case Tool::Hiprtc:
   case Tool::HipRuntime:
-    return Backend::Rocm;
+    return Vendor::Rocm;
   default:
     return std::nullopt;
   }

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "backends/support/spelling.h"
+#include "backends/toolchain/architecture.h"
 
 namespace gpurepro {
-
-enum class Backend { Cuda, Rocm };
-constexpr auto spellings(Backend) { return std::array{"cuda", "rocm"}; }
 
 enum class Tool {
   HloToKernel,
@@ -49,7 +47,10 @@ constexpr auto spellings(Tool) {
 std::optional<Tool> toolNamed(llvm::StringRef program);
 
 /// Empty for a tool that serves both backends, or the host too.
-std::optional<Backend> backendOf(Tool tool);
+std::optional<Vendor> vendorOf(Tool tool);
+
+/// The role that has the tool's name. Nothing for a library that gpurepro cannot run.
+std::optional<Role> roleOf(Tool tool);
 
 /// The last part of a POSIX or Windows path.
 llvm::StringRef baseName(llvm::StringRef path);

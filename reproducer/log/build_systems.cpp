@@ -118,21 +118,21 @@ void readCMakeMessage(const Window &window, BuildJob &job) {
 
 } // namespace
 
-std::optional<Backend> BuildJob::backend() const {
-  if (command && command->backend)
-    return command->backend;
+std::optional<Vendor> BuildJob::vendor() const {
+  if (command && command->vendor)
+    return command->vendor;
   if (hostCommand)
     return std::nullopt;
   std::optional<Tool> tool = command ? command->tool : toolNamed(compiler);
-  std::optional<Backend> found = tool ? backendOf(*tool) : std::nullopt;
+  std::optional<Vendor> found = tool ? vendorOf(*tool) : std::nullopt;
   found = found ? found : language;
-  found = found ? found : backendOfFile(source);
+  found = found ? found : vendorOfFile(source);
   // Guess from the output's name only if the command is missing or truncated.
   if (!found && (!command || command->skippedArguments))
-    found = backendOfFile(target);
+    found = vendorOfFile(target);
   if (found && command && StringRef(command->argv[0]).contains("config_rocm"))
-    return Backend::Rocm;
-  return !found && isGenerator(tool) ? Backend::Cuda : found;
+    return Vendor::Rocm;
+  return !found && isGenerator(tool) ? Vendor::Cuda : found;
 }
 
 BuildJob readJob(const Window &window, size_t index, BuildEvent event, const Match &match,

@@ -43,12 +43,12 @@ struct BuildJob {
   std::string compiler;
   Strings flags;
   /// The language that the build system announced for the target.
-  std::optional<Backend> language;
+  std::optional<Vendor> language;
   /// The job's output, if the build system prints it in one piece.
   Span output;
 
   /// Set if the job is known to have run a GPU toolchain.
-  std::optional<Backend> backend() const;
+  std::optional<Vendor> vendor() const;
 };
 
 BuildJob readJob(const Window &window, size_t index, BuildEvent event, const Match &match,

@@ -1,6 +1,7 @@
 #include "reproducer/log/command_line.h"
 
-#include "backends/flags/options.h"
+#include "backends/drivers/language.h"
+#include "backends/drivers/options.h"
 #include "reproducer/diagnostics/pattern.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -16,9 +17,6 @@ const char *const programCues =
     "tf_to_gpu|crosstool_wrapper";
 
 namespace {
-
-constexpr StringRef sourceExtensions[] = {".cu", ".hip", ".cpp", ".cc", ".cxx", ".c",    ".C",
-                                          ".ll", ".bc",  ".ptx", ".ii", ".cup", ".mlir", ".cl"};
 
 bool isCrosstool(StringRef program) { return baseName(program).starts_with("crosstool_wrapper"); }
 
@@ -107,28 +105,27 @@ void dropTrailingWords(Strings &argv) {
   }
 }
 
-Role roleOf(std::optional<Tool> tool) {
-  if (isGenerator(tool))
-    return Role::KernelGenerator;
-  return tool ? parseEnum<Role>(spell(*tool)).value_or(Role::Bundler) : Role::Clang;
+/// A program that is not known, such as Bazel's wrapper, takes a host compiler's flags.
+Role flagsRoleOf(std::optional<Tool> tool) {
+  return (tool ? roleOf(*tool) : std::nullopt).value_or(Role::HostCompiler);
 }
 
-std::optional<Backend> backendOfArguments(const CommandLine &command) {
+std::optional<Vendor> vendorOfArguments(const CommandLine &command) {
   static const Pattern rocm(
       R"(^-*(?:x ?(?:hip|rocm)|hip-link)$|^-*(?:target|m?triple|march|fopenmp-targets)[= ]amdgcn)");
   static const Pattern cuda(R"(^-x ?cuda$|^-*(?:target|m?triple|march|fopenmp-targets)[= ]nvptx)");
   for (StringRef arch : command.archs)
-    if (arch.starts_with("gfx") || arch.starts_with("sm_") || arch.starts_with("compute_"))
-      return arch.starts_with("gfx") ? Backend::Rocm : Backend::Cuda;
+    if (looksLikeArchitecture(arch))
+      return vendorOf(arch);
   for (size_t index = 1; index < command.argv.size(); ++index) {
     std::string word = command.argv[index];
     if ((word == "-x" || word == "-triple" || word == "-target") && index + 1 < command.argv.size())
       word += " " + command.argv[index + 1];
     if (rocm.foundIn(word) || cuda.foundIn(word))
-      return rocm.foundIn(word) ? Backend::Rocm : Backend::Cuda;
+      return rocm.foundIn(word) ? Vendor::Rocm : Vendor::Cuda;
   }
-  std::optional<Backend> backend = backendOfFile(command.source);
-  return backend && StringRef(command.argv[0]).contains("rocm") ? Backend::Rocm : backend;
+  std::optional<Vendor> vendor = vendorOfFile(command.source);
+  return vendor && StringRef(command.argv[0]).contains("rocm") ? Vendor::Rocm : vendor;
 }
 
 void readArguments(CommandLine &command) {
@@ -144,12 +141,11 @@ void readArguments(CommandLine &command) {
   }
   // The flag tables cover the driver only, so read `clang -cc1`'s architecture here.
   for (StringRef word : command.argv)
-    if (std::exchange(previous, word) == "-target-cpu" &&
-        (word.starts_with("gfx") || word.starts_with("sm_")))
+    if (std::exchange(previous, word) == "-target-cpu" && looksLikeArchitecture(word))
       command.archs = {word.str()};
-  command.backend = command.tool ? backendOf(*command.tool) : std::nullopt;
-  if (!command.backend)
-    command.backend = backendOfArguments(command);
+  command.vendor = command.tool ? vendorOf(*command.tool) : std::nullopt;
+  if (!command.vendor)
+    command.vendor = vendorOfArguments(command);
 }
 
 std::string folderBefore(StringRef text, StringRef current) {
@@ -165,7 +161,7 @@ std::string folderBefore(StringRef text, StringRef current) {
 } // namespace
 
 Command commandOf(const Strings &argv) {
-  return {roleOf(toolNamed(argv.front())), {argv.begin() + 1, argv.end()}};
+  return {flagsRoleOf(toolNamed(argv.front())), {argv.begin() + 1, argv.end()}};
 }
 
 bool isGenerator(std::optional<Tool> tool) {
@@ -173,19 +169,20 @@ bool isGenerator(std::optional<Tool> tool) {
 }
 
 bool isSourceFile(StringRef path) {
-  return llvm::is_contained(sourceExtensions, path.substr(path.rfind('.')));
+  std::optional<Language> language = languageOfFile(path);
+  return language && language != Language::Header && language != Language::Binary;
 }
 
 StringRef stemOf(StringRef path) { return baseName(path).split('.').first; }
 
-std::optional<Backend> backendOfFile(StringRef path) {
+std::optional<Vendor> vendorOfFile(StringRef path) {
   StringRef extensions = baseName(path).split('.').second;
   for (StringRef extension : llvm::split(extensions, '.')) {
     if (extension == "hip")
-      return Backend::Rocm;
+      return Vendor::Rocm;
     if (extension == "cu" || extension == "cuh" || extension == "ptx" || extension == "cubin" ||
         extension == "fatbin" || extension == "cudafe1")
-      return Backend::Cuda;
+      return Vendor::Cuda;
   }
   return std::nullopt;
 }

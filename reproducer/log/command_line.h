@@ -1,7 +1,7 @@
 // Compiler commands, as shells, Python, cargo, Bazel and MSBuild print them.
 #pragma once
 
-#include "backends/command.h"
+#include "backends/drivers/command.h"
 #include "reproducer/diagnostics/tool.h"
 #include "reproducer/log/scan.h"
 
@@ -14,7 +14,7 @@ struct CommandLine : LoggedCommand {
   /// Empty for Bazel's crosstool wrapper, which runs a host or a GPU compiler.
   std::optional<Tool> tool;
   /// Empty unless the command shows that it builds for a GPU.
-  std::optional<Backend> backend;
+  std::optional<Vendor> vendor;
   std::string output;
   unsigned skippedArguments = 0;
 };
@@ -29,7 +29,7 @@ Command commandOf(const Strings &argv);
 bool isGenerator(std::optional<Tool> tool);
 
 /// Guesses the vendor from the extension of a source, or of an object such as `a.cu.o`.
-std::optional<Backend> backendOfFile(StringRef path);
+std::optional<Vendor> vendorOfFile(StringRef path);
 /// True for a compiler's input file; false for a header.
 bool isSourceFile(StringRef path);
 /// `dir/a.cu.o` gives `a`.

@@ -1,6 +1,6 @@
 #include "reproducer/log/compare.h"
 
-#include "backends/flags/options.h"
+#include "backends/drivers/options.h"
 #include "reproducer/log/command_line.h"
 #include "reproducer/log/versions.h"
 

@@ -97,7 +97,7 @@ std::optional<CommandLine> nearbyCommand(const CompilerReport &report, const Out
       return command;
   std::optional<CommandLine> command =
       begin ? history.onlyCommandIn({begin - 1, begin}) : std::nullopt;
-  if (!command && diagnosis.backend)
+  if (!command && diagnosis.vendor)
     command = history.onlyCommandIn({begin - std::min(begin, reach), begin});
   // A script's own `error:` may follow a command that passed.
   if ((report.root.traits & AnyProgram) && diagnosis.root.kind == FailureKind::Error &&
@@ -135,34 +135,34 @@ std::string sourceOf(const BuildJob &job, const Diagnosis &diagnosis) {
   return baseName(file).contains('.') || file == "default_program" ? file.str() : "";
 }
 
-std::optional<Backend> backendOf(const BuildJob &job, const Diagnosis &diagnosis,
-                                 const Output &output) {
+std::optional<Vendor> vendorOf(const BuildJob &job, const Diagnosis &diagnosis,
+                               const Output &output) {
   // A host fault is not a GPU failure, unless nvcc cannot find one of its own programs.
   if (diagnosis.hostFault && diagnosis.tool != Tool::Nvcc)
     return std::nullopt;
-  if (job.command && job.command->backend)
-    return job.command->backend;
-  if (diagnosis.backend)
-    return diagnosis.tool || !diagnosis.arch.empty() ? diagnosis.backend
-                                                     : job.backend().value_or(*diagnosis.backend);
-  std::optional<Backend> backend = job.backend();
-  if (!backend && (diagnosis.driver == Tool::Triton || isGenerator(diagnosis.driver)))
-    backend = Backend::Cuda;
+  if (job.command && job.command->vendor)
+    return job.command->vendor;
+  if (diagnosis.vendor)
+    return diagnosis.tool || !diagnosis.arch.empty() ? diagnosis.vendor
+                                                     : job.vendor().value_or(*diagnosis.vendor);
+  std::optional<Vendor> vendor = job.vendor();
+  if (!vendor && (diagnosis.driver == Tool::Triton || isGenerator(diagnosis.driver)))
+    vendor = Vendor::Cuda;
   // A host compiler may well include a `.cuh`.
-  if (!backend && !job.hostCommand && (job.target.empty() || isSourceFile(diagnosis.root.file)))
-    backend = backendOfFile(diagnosis.root.file);
+  if (!vendor && !job.hostCommand && (job.target.empty() || isSourceFile(diagnosis.root.file)))
+    vendor = vendorOfFile(diagnosis.root.file);
   for (const FoundDump *found : output.dumps)
-    if (std::optional<Backend> ofDump = backendOf(found->dump);
-        ofDump && (backend || diagnosis.root.stage))
+    if (std::optional<Vendor> ofDump = vendorOf(found->dump);
+        ofDump && (vendor || diagnosis.root.stage))
       return ofDump;
-  return backend;
+  return vendor;
 }
 
 void nameTools(Failure &failure, const BuildJob &job, const Diagnosis &diagnosis) {
   std::optional<Tool> ran = job.command ? job.command->tool : toolNamed(job.compiler);
-  Tool usual = failure.backend == Backend::Cuda ? Tool::Nvcc : Tool::Hipcc;
+  Tool usual = failure.vendor == Vendor::Cuda ? Tool::Nvcc : Tool::Hipcc;
   failure.driver = ran && (ran != diagnosis.tool || !diagnosis.driver) ? ran : diagnosis.driver;
-  if (!failure.driver && job.backend())
+  if (!failure.driver && job.vendor())
     failure.driver = usual;
   failure.tool = diagnosis.tool.value_or(failure.driver.value_or(usual));
   // nvcc's NVVM prints errors in LLVM's format, so the format does not identify the stage.
@@ -171,9 +171,9 @@ void nameTools(Failure &failure, const BuildJob &job, const Diagnosis &diagnosis
 }
 
 Failure failureOf(const BuildJob &job, const Diagnosis &diagnosis, const Output &output,
-                  Backend backend) {
+                  Vendor vendor) {
   Failure failure{.signature = diagnosis.root,
-                  .backend = backend,
+                  .vendor = vendor,
                   .count = diagnosis.repeats,
                   .source = sourceOf(job, diagnosis),
                   .target = job.target,
@@ -222,29 +222,29 @@ void recordOther(const CompilerReport &report, const Diagnosis &diagnosis, Tally
 
 void recordReport(CompilerReport report, const Window &window, const CommandHistory &history,
                   StringRef member, Tally &tally) {
-  bool ownsJob = report.job && report.job->backend();
+  bool ownsJob = report.job && report.job->vendor();
   if (report.root.weight < Weight::Echo && !ownsJob)
     return;
   BuildJob job = report.job.value_or(BuildJob{.folder = report.folder});
   Output output = outputOf(report, window, history);
   // Use the job's exit status only if the job ran the compiler itself, not a build or a test.
   Diagnosis diagnosis = diagnoseLines(output.lines, ownsJob ? job.status : BuildJob().status);
-  if (!ownsJob && !diagnosis.tool && !diagnosis.driver && diagnosis.backend &&
+  if (!ownsJob && !diagnosis.tool && !diagnosis.driver && diagnosis.vendor &&
       diagnosis.root.kind == FailureKind::Crash)
     diagnosis.driver = libraryInFrames(report.span, window);
   if (!job.command && !job.hostCommand)
     job.command = nearbyCommand(report, output, diagnosis, history);
-  std::optional<Backend> backend = backendOf(job, diagnosis, output);
-  if (!backend && !job.command && !job.hostCommand && job.target.ends_with(".o") &&
+  std::optional<Vendor> vendor = vendorOf(job, diagnosis, output);
+  if (!vendor && !job.command && !job.hostCommand && job.target.ends_with(".o") &&
       tally.wantsUndecided())
-    tally.addUndecided(failureOf(job, diagnosis, output, Backend::Rocm));
-  if (!backend)
+    tally.addUndecided(failureOf(job, diagnosis, output, Vendor::Rocm));
+  if (!vendor)
     return recordOther(report, diagnosis, tally);
   // Summaries repeat a build's last lines.
   if (tally.hasFailures() && !ownsJob &&
       (!diagnosis.recognized || tally.isLaterError(diagnosis.root.message)))
     return;
-  Failure failure = failureOf(job, diagnosis, output, *backend);
+  Failure failure = failureOf(job, diagnosis, output, *vendor);
   failure.member = member;
   bool onlyStatus =
       output.lines.empty() || (report.root.weight < Weight::Echo && diagnosis.root.bare);

@@ -108,12 +108,12 @@ std::string kernelIn(const Dump &dump) {
   return match ? ((*match)["name"] + (*match)["plain"]).str() : "";
 }
 
-std::optional<Backend> backendOf(const Dump &dump) {
+std::optional<Vendor> vendorOf(const Dump &dump) {
   static const Pattern rocm(R"(rocdl\.|"hip:gfx|amdgcn|tritonamdgpu)");
   static const Pattern cuda(R"(nvvm\.|"cuda:\d|nvptx|\.target sm_)");
   if (rocm.foundIn(dump.text))
-    return Backend::Rocm;
-  return cuda.foundIn(dump.text) ? std::optional(Backend::Cuda) : std::nullopt;
+    return Vendor::Rocm;
+  return cuda.foundIn(dump.text) ? std::optional(Vendor::Cuda) : std::nullopt;
 }
 
 } // namespace gpurepro

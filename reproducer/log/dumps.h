@@ -24,6 +24,6 @@ std::optional<FoundDump> readDump(const Window &window, size_t index);
 
 /// The name of the first kernel in `dump`.
 std::string kernelIn(const Dump &dump);
-std::optional<Backend> backendOf(const Dump &dump);
+std::optional<Vendor> vendorOf(const Dump &dump);
 
 } // namespace gpurepro

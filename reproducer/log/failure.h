@@ -26,7 +26,7 @@ struct Dump {
 /// A Signature and everything else that the log shows about the failure. Unknown fields are empty.
 struct Failure {
   Signature signature;
-  Backend backend = Backend::Cuda;
+  Vendor vendor = Vendor::Cuda;
   Tool tool = Tool::Nvcc;     ///< The program whose diagnostic it is.
   std::optional<Tool> driver; ///< What the build ran, where known.
   uint64_t line = 0;          ///< In the user's file, from 1.
@@ -47,7 +47,7 @@ struct Failure {
   /// What the failing command printed, unwrapped, with the dumps left out.
   std::string output;
   std::vector<Dump> dumps;
-  /// The signature's message plus the context that a reader needs: `error in backend: X`.
+  /// The signature's message plus the context that a reader needs: `error in vendor: X`.
   std::string headline;
   /// The file that `line` is in, where the log is an archive.
   std::string member;
@@ -56,7 +56,7 @@ struct Failure {
 
   static void fields(auto &self, auto field) {
     field("signature", self.signature);
-    field("backend", self.backend);
+    field("backend", self.vendor);
     field("tool", self.tool);
     field("driver", self.driver);
     field("line", self.line);

@@ -13,7 +13,7 @@ json::Value contractJson(const Failure &failure) {
   for (const Dump &dump : failure.dumps)
     dumps.push_back(json::Object{{"kind", spell(dump.kind)}, {"cut_off", dump.cutOff}});
   json::Object object{
-      {"backend", spell(failure.backend)},
+      {"backend", spell(failure.vendor)},
       {"tool", spell(failure.tool)},
       {"driver", toJson(failure.driver)},
       {"kind", spell(signature.kind)},

@@ -141,7 +141,7 @@ void Follower::onEvent(size_t index, BuildEvent event, const Match &match) {
     return;
   case BuildEvent::Building:
     ++tally.gpuObjects;
-    history.addTarget(match["target"], match["language"] == "HIP" ? Backend::Rocm : Backend::Cuda);
+    history.addTarget(match["target"], match["language"] == "HIP" ? Vendor::Rocm : Vendor::Cuda);
     return reports.interrupt();
   case BuildEvent::FailsNext:
   case BuildEvent::Checks:
@@ -150,7 +150,7 @@ void Follower::onEvent(size_t index, BuildEvent event, const Match &match) {
     return close(readJob(window, index, event, match, folder()));
   case BuildEvent::Cause:
     // An exception may carry a compiler's diagnostic.
-    if (readDiagnostic(index) || (enclosing && enclosing->backend()))
+    if (readDiagnostic(index) || (enclosing && enclosing->vendor()))
       return;
     lastCause = line;
     enclosingExplained = true;
@@ -214,7 +214,7 @@ void Follower::leaveEnclosing() {
   if (!job || enclosingExplained)
     return;
   Span output = job->output;
-  if (job->backend() && job->status.ending != Ending::Cancelled) {
+  if (job->vendor() && job->status.ending != Ending::Cancelled) {
     // Bazel's remote and streamed actions print before their header.
     if (reports.end() + 3 > job->index && output.begin == output.end && reports.claim(*job))
       return;
@@ -231,10 +231,10 @@ void Follower::leaveEnclosing() {
 void Follower::close(BuildJob job) {
   constexpr size_t longestUnknownOutput = 40;
   history.complete(job);
-  bool gpu = job.backend() && job.status.ending != Ending::Cancelled;
+  bool gpu = job.vendor() && job.status.ending != Ending::Cancelled;
   std::string identity = job.command ? llvm::join(job.command->argv, " ") : job.target;
   // A wrapper that the enclosing job ran is part of that job.
-  if (enclosing && enclosing->backend() && enclosing->compiler.empty())
+  if (enclosing && enclosing->vendor() && enclosing->compiler.empty())
     return;
   if (commands == Commands::List && job.command)
     tally.addCommand(*job.command);

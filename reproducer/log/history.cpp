@@ -27,7 +27,7 @@ void CommandHistory::addCommand(size_t index, std::string text, StringRef folder
     commandBytes -= commands.front().text.size();
 }
 
-void CommandHistory::addTarget(StringRef target, Backend language) {
+void CommandHistory::addTarget(StringRef target, Vendor language) {
   targets.emplace_back(abbreviate(target, 1000), language);
   if (targets.size() > mostKept)
     targets.pop_front();

@@ -9,7 +9,7 @@ namespace gpurepro {
 class CommandHistory {
 public:
   void addCommand(size_t index, std::string text, StringRef folder);
-  void addTarget(StringRef target, Backend language);
+  void addTarget(StringRef target, Vendor language);
   void addDump(FoundDump dump);
 
   /// Fills in the command and language of a job for which the log gave only a target or program.
@@ -32,7 +32,7 @@ private:
 
   // Commands are parsed on demand, since nearly all of them succeed and are never needed.
   std::deque<Printed> commands;
-  std::deque<std::pair<std::string, Backend>> targets;
+  std::deque<std::pair<std::string, Vendor>> targets;
   std::deque<FoundDump> dumps;
   size_t commandBytes = 0;
   size_t dumpBytes = 0;

@@ -64,14 +64,14 @@ int fit(const CompilerReport &report, const BuildJob &job) {
   // CMake names an object after its source.
   StringRef named = source.empty() ? baseName(job.target).rsplit('.').first : source;
   if (!stem.empty() && isSourceFile(named) &&
-      (job.backend() != backendOfFile(report.file) || !job.backend() ||
+      (job.vendor() != vendorOfFile(report.file) || !job.vendor() ||
        job.index > report.span.end + 8))
     return -1;
   if (job.index > report.span.end + widestGap)
     return -1;
   bool killed = job.status.ending == Ending::Signalled || signalOfExitCode(job.status.code);
   int score = 20;
-  score += job.backend().has_value() == report.provesGpu ? 8 : 0;
+  score += job.vendor().has_value() == report.provesGpu ? 8 : 0;
   score += killed == (report.root.kind != FailureKind::Error) ? 4 : 0;
   score -= report.root.weight == Weight::Echo ? 10 : 0;
   score -= job.index > report.span.end + nearby ? 6 : 0;
@@ -113,7 +113,7 @@ void PendingReports::add(size_t index, const Clue &clue, const BuildJob *enclosi
         CompilerReport{.span = {index, index}, .floor = lastEnd, .folder = folder.str()});
     if (enclosing) {
       report->job = *enclosing;
-      report->outerJob = !enclosing->backend() || !enclosing->compiler.empty();
+      report->outerJob = !enclosing->vendor() || !enclosing->compiler.empty();
     }
   }
   if (report == &waiting.back())
@@ -126,7 +126,7 @@ void PendingReports::add(size_t index, const Clue &clue, const BuildJob *enclosi
   }
   if (!clue.source.empty())
     report->file = clue.source;
-  report->provesGpu |= clue.backend || backendOfFile(clue.file);
+  report->provesGpu |= clue.vendor || vendorOfFile(clue.file);
   report->ended |= (clue.traits & EndsRun) != 0;
   report->interrupted = false;
 }

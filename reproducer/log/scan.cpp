@@ -1,5 +1,6 @@
 #include "reproducer/log/scan.h"
 
+#include "backends/drivers/language.h"
 #include "backends/support/regex.h"
 #include "reproducer/log/follower.h"
 #include "reproducer/log/input.h"
@@ -73,11 +74,10 @@ Expected<ScanResult> scanLog(const Path &path, Commands commands) {
   // "No GPU toolchain failure" would be a wrong answer about a file that is not a log.
   static const LazyRE2 database = {
       R"re(^(?:\x{feff})?\s*\[\s*\{\s*"(?:directory|file|command|arguments|output)"\s*:)re"};
-  static const LazyRE2 source = {R"(\.(?:cuh?|hip|cc|cpp|hpp|h|ii|ptx|ll|mlir)$)"};
   if (occurs(result.opening, *database))
     return badInput(path.string() + " is a compilation database, not a build log",
                     "name the log, and give the database's folder as --build-dir");
-  if (result.failures.empty() && result.otherFailures.empty() && occurs(path.string(), *source))
+  if (result.failures.empty() && result.otherFailures.empty() && languageOfFile(path.string()))
     return badInput(path.string() + " is a source file, not a build log",
                     "compile it under `gpurepro capture --`, or name the log");
   return result;

@@ -14,7 +14,7 @@ const char *const overflow = "(further distinct failures, not listed)";
 
 std::string keyOf(const Failure &failure) {
   const Signature &signature = failure.signature;
-  std::string key = spell(signature.kind) + spell(failure.backend);
+  std::string key = spell(signature.kind) + spell(failure.vendor);
   if (!signature.bare)
     return key + comparableMessage(signature.message);
   return key + spell(failure.tool) + std::to_string(signature.signal.value_or(0)) + signature.pass +
@@ -74,11 +74,11 @@ void fold(Failure &first, Failure repeat) {
 
 /// The versions that the failure names, completed from those found elsewhere in the log.
 Strings toolchainsOf(const Failure &failure, const Strings &ofLog) {
-  bool usesLlvm = failure.backend == Backend::Rocm;
+  bool usesLlvm = failure.vendor == Vendor::Rocm;
   for (Tool tool : {Tool::Clang, Tool::Llc, Tool::Opt, Tool::Lld, Tool::MlirOpt})
     usesLlvm |= failure.tool == tool || failure.driver == tool;
   Strings names;
-  for (const std::string &family : {spell(failure.backend), std::string(usesLlvm ? "llvm" : "")}) {
+  for (const std::string &family : {spell(failure.vendor), std::string(usesLlvm ? "llvm" : "")}) {
     size_t before = names.size();
     for (const std::string &own : failure.toolchains)
       if (familyOf(own) == family) {
@@ -146,7 +146,7 @@ void Tally::addCommand(CommandLine command) {
   bool listed =
       command.tool == Tool::Nvcc || command.tool == Tool::Hipcc || command.tool == Tool::Clang;
   // Ninja prints a command again when it fails.
-  if (listed && command.backend && command.argv[1] != "-cc1" &&
+  if (listed && command.vendor && command.argv[1] != "-cc1" &&
       (!command.source.empty() || !command.output.empty()) &&
       commandDigests.insert(digest(llvm::join(command.argv, "\n") + command.folder)).second)
     result.commands.push_back(std::move(command));
@@ -159,9 +159,8 @@ ScanResult Tally::finish() {
   for (Failure &failure : result.failures) {
     failure.toolchains = toolchainsOf(failure, result.toolchains);
     if (failure.archs.empty() && failure.signature.kind != FailureKind::Runtime)
-      llvm::copy_if(versions.archs, std::back_inserter(failure.archs), [&](StringRef arch) {
-        return arch.starts_with("gfx") == (failure.backend == Backend::Rocm);
-      });
+      llvm::copy_if(versions.archs, std::back_inserter(failure.archs),
+                    [&](StringRef arch) { return vendorOf(arch) == failure.vendor; });
   }
   for (const LoggedCommand &command : result.commands)
     for (const std::string &arch : command.archs)

@@ -15,12 +15,12 @@ struct ReleaseOrder {
   /// A folder sorts after the release with the same version number.
   bool isFolder = false;
 
-  ReleaseOrder(StringRef toolchain, StringRef release) : isFolder(!isReleaseName(toolchain)) {
-    for (const std::string &name : splitList(release, '+'))
-      if (std::optional<Release> parsed = Release::parse(name)) {
-        families.push_back(parsed->family);
-        versions.push_back(parsed->version);
-      }
+  ReleaseOrder(const ToolchainId &toolchain, const ToolchainId &id)
+      : isFolder(!toolchain.isRelease()) {
+    for (const Release &release : id.releases()) {
+      families.push_back(release.family);
+      versions.push_back(release.version);
+    }
   }
 
   bool operator<(const ReleaseOrder &other) const {

@@ -1,8 +1,8 @@
 #include "reproducer/nightly/config.h"
 
 #include "kernels/catalog/catalog.h"
+#include "kernels/launch/device.h"
 #include "reproducer/nightly/toolchains.h"
-#include "reproducer/run/device.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -35,7 +35,7 @@ kernels = ["less_*"]
 # keep_nights = 400
 )";
 
-Error checkArch(const std::string &name) { return kernels::Architecture::parse(name).takeError(); }
+Error checkArch(const std::string &name) { return Architecture::parse(name).takeError(); }
 
 Error checkKernels(const std::string &glob) { return kernels::selectKernels({glob}).takeError(); }
 

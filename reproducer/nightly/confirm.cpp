@@ -1,7 +1,8 @@
 #include "reproducer/nightly/confirm.h"
 
 #include "backends/support/clock.h"
-#include "backends/support/regex.h"
+#include "reproducer/diagnostics/wording.h"
+#include "reproducer/symptoms/symptom.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -20,8 +21,7 @@ Verdict verdictOf(const Outcome &outcome, const Expectation &expected) {
 
 /// Timeouts and kills depend on the machine's load, so their results are not reused.
 bool isRepeatable(const Outcome &outcome, const Signature &signature) {
-  return signature.kind != FailureKind::Hang && signature.kind != FailureKind::OutOfMemory &&
-         outcome.status.shellCode() != 128 + SIGKILL;
+  return !symptomOf(signature).isLimit() && outcome.status.shellCode() != 128 + SIGKILL;
 }
 
 void setFlaky(Cell &cell) {
@@ -31,7 +31,7 @@ void setFlaky(Cell &cell) {
 
 Error confirmFailure(Cell &cell, const Outcome &first, const Expectation &expected,
                      RunAgain runAgain) {
-  constexpr unsigned runsOfACrash = 4, runsOfOthers = 2;
+
   cell.evidence = Evidence::of(first, expected.quotesSource);
   Signature signature = cell.evidence->signature();
   cell.result = Result::Fail;
@@ -42,7 +42,7 @@ Error confirmFailure(Cell &cell, const Outcome &first, const Expectation &expect
   }
   if (expected.failing && sameFailure(*expected.failing, signature))
     return Error::success();
-  unsigned wanted = signature.kind == FailureKind::Crash ? runsOfACrash : runsOfOthers;
+  unsigned wanted = symptomOf(signature).mayBeFlaky() ? runsToTrustACrash : 2;
   for (unsigned runs = 1; runs < wanted && cell.result == Result::Fail; ++runs)
     if (TRY(runAgain()).passed())
       setFlaky(cell);
@@ -51,15 +51,15 @@ Error confirmFailure(Cell &cell, const Outcome &first, const Expectation &expect
 
 Error confirmPass(Cell &cell, const Outcome &first, const Expectation &expected,
                   RunAgain runAgain) {
-  constexpr double secondsAfterFlaking = 30, secondsAfterACrash = 2;
-  auto crashes = [](const std::optional<Signature> &signature) {
-    return signature && signature->kind == FailureKind::Crash;
-  };
   cell.result = Result::Pass;
   cell.reusable = true;
-  if (!expected.wasFlaky && !crashes(expected.failing) && !crashes(expected.saved))
-    return Error::success();
-  double allowed = expected.wasFlaky ? secondsAfterFlaking : secondsAfterACrash;
+  // Whatever the cell's failure was, once it was flaky it is sampled as a flaky crash is.
+  double allowed = expected.wasFlaky
+                       ? repeatSeconds({FailureKind::Crash}, {{}, Rigor::Confirm, /*isFlaky=*/true})
+                       : 0;
+  for (const std::optional<Signature> &earlier : {expected.failing, expected.saved})
+    if (earlier)
+      allowed = std::max(allowed, repeatSeconds(*earlier, {.failingRuns = runsToTrustACrash}));
   Stopwatch repeating;
   unsigned runs = 1;
   for (; runs < runsToTrustAPass && repeating.seconds() + first.seconds < allowed; ++runs)
@@ -76,9 +76,8 @@ Error confirmPass(Cell &cell, const Outcome &first, const Expectation &expected,
 } // namespace
 
 bool refusesArchitecture(const Outcome &outcome) {
-  static const LazyRE2 refusal = {
-      "(?i)gpu[ -](?:architecture|name)|invalid target ID|is not a recognized processor"};
-  return judge(outcome, {}) == Verdict::Unavailable && occurs(outcome.output, *refusal);
+  return judge(outcome, {}) == Verdict::Unavailable &&
+         refusalIn(outcome.output) == Refusal::Architecture;
 }
 
 Error confirmResult(Cell &cell, Outcome first, const Expectation &expected, RunAgain runAgain) {

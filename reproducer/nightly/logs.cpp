@@ -1,7 +1,7 @@
 #include "backends/support/regex.h"
 #include "reproducer/log/tally.h"
 #include "reproducer/nightly/measure.h"
-#include "reproducer/report/share.h"
+#include "reproducer/steps/report/share.h"
 
 #include "llvm/ADT/StringExtras.h"
 

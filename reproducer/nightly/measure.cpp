@@ -6,14 +6,15 @@
 #include "backends/support/progress.h"
 #include "backends/toolchain/fingerprint.h"
 #include "kernels/catalog/sources.h"
-#include "reproducer/generator/catalog_jobs.h"
-#include "reproducer/generator/kernel_compiler.h"
-#include "reproducer/generator/worker_stage.h"
+#include "kernels/drivers/kernel_compiler.h"
+#include "kernels/drivers/worker_stage.h"
+#include "kernels/launch/launch.h"
+#include "reproducer/diagnostics/wording.h"
+#include "reproducer/kernel_jobs/catalog_jobs.h"
 #include "reproducer/nightly/confirm.h"
 #include "reproducer/nightly/toolchains.h"
 #include "reproducer/replay/series.h"
-#include "reproducer/report/share.h"
-#include "reproducer/run/launch.h"
+#include "reproducer/steps/report/share.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -21,7 +22,6 @@
 namespace gpurepro::nightly {
 namespace {
 
-using kernels::Architecture;
 using kernels::Kernel;
 
 std::string shortDigest(StringRef text) { return digest(text).substr(0, 16); }
@@ -57,7 +57,7 @@ struct Column {
 
   Job jobFor(const std::vector<Kernel> &group) const {
     return kind == CellKind::Launch
-               ? launchJob(kernels::mlirSource(group), arch.platform, 0)
+               ? launchJob(kernels::mlirSource(group), arch.vendor, 0)
                : catalogJob(group, {arch.name}, tracked.toolchain.releases[0].family);
   }
 };
@@ -92,7 +92,7 @@ public:
       for (const Architecture &arch : archs)
         planColumn({tracked, arch});
       // A launch needs machine code, which LLVM alone cannot make for NVIDIA.
-      if (gpu && lacking(tracked.toolchain, kernelNeeds(gpu->platform, "")).empty())
+      if (gpu && lacking(tracked.toolchain, kernelNeeds(gpu->vendor, "")).empty())
         planColumn({tracked, *gpu, CellKind::Launch});
       for (const std::string &name : caseNames)
         tasks.push_back(
@@ -120,7 +120,7 @@ private:
       needs = {Role::Opt, Role::Llc};
       std::string mlir = kernels::mlirSource(rows.kernels);
       for (const Architecture &arch : archs)
-        needs.merge(kernelNeeds(arch.platform, mlir));
+        needs.merge(kernelNeeds(arch.vendor, mlir));
     }
     for (const auto &[name, subject] : rows.cases)
       needs.merge(needsOf(*subject.job));
@@ -132,7 +132,7 @@ private:
     if (!session.settings.device || (config.gpu == anyGpu && rows.kernels.empty()))
       return Error::success();
     Expected<Gpu> gpu = findGpu(TRY(DeviceChoice::parse(*session.settings.device)),
-                                archs.empty() ? kernels::Platform::Cuda : archs.front().platform);
+                                archs.empty() ? Vendor::Cuda : archs.front().vendor);
     if (gpu) {
       found = TRY(Architecture::parse(gpu->arch));
       return Error::success();
@@ -153,10 +153,10 @@ private:
   /// A cell with only its toolchain's fields filled in.
   Cell blankCell(const TrackedToolchain &tracked, const Toolchain &toolchain, Roles used) const {
     used.insert(optionalKernelTools.begin(), optionalKernelTools.end());
-    std::string release = releaseName(toolchain);
+    std::string release = toolchain.releaseId().name();
     const Settings &settings = session.settings;
     return {.id = {.toolchain = tracked.name},
-            .label = isReleaseName(tracked.name) ? toolchain.name : tracked.label,
+            .label = ToolchainId(tracked.name).isRelease() ? toolchain.name : tracked.label,
             .release = release,
             .location = toolchain.name,
             .content = shortDigest(own + release + fingerprint(toolchain, used) +
@@ -206,7 +206,7 @@ private:
   Error runColumn(const Column &column, Results &into) {
     const Toolchain &toolchain = column.tracked.toolchain;
     Roles plain = needsOf(column.jobFor({})), withLibrary = plain;
-    withLibrary.insert(libraryRole(column.arch.platform));
+    withLibrary.insert(libraryRole(column.arch.vendor));
     Cell blank = blankCell(column.tracked, toolchain, withLibrary);
     blank.kind = column.kind;
     blank.id.arch = (column.kind == CellKind::Launch ? launchPrefix : "") + column.arch.name;
@@ -245,13 +245,15 @@ private:
     for (const Release &release : toolchain.releases)
       if (completeName(session, release.name(), needs, {}).empty())
         return "";
-    std::string release = releaseName(toolchain);
-    std::string name = completeName(session, release, needs, subject.failure.toolchains);
-    size_t at = name.find(release);
-    // completeName omits LLVM when ROCm has the same release. Add it back: it is the one under
-    // test.
-    return at == std::string::npos ? name + "+" + toolchain.name
-                                   : name.replace(at, release.size(), toolchain.name);
+    ToolchainId own(toolchain.name);
+    if (own.isPair())
+      return toolchain.name;
+    ToolchainId id(
+        completeName(session, toolchain.releases[0].name(), needs, subject.failure.toolchains));
+    // A ROCm is named alone when its LLVM has this release, but the tracked LLVM is under test.
+    id.parts.resize(id.family() == toolchain.releases[0].family ? id.parts.size() : 2);
+    id.parts[id.family() == toolchain.releases[0].family ? 0 : 1] = own.parts[0];
+    return id.name();
   }
 
   Error runCase(const TrackedToolchain &tracked, const std::string &name, Results &into) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reproducer/log/private_names.h"
-#include "reproducer/replay/outcome.h"
+#include "reproducer/replay/verdict.h"
 
 namespace gpurepro::nightly {
 

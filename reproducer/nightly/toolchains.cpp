@@ -15,20 +15,20 @@ Strings expand(Session &session, const std::string &entry, const Roles &needs) {
   if (!range)
     return {entry};
   Strings names;
-  for (const Candidate &candidate : session.toolchains.releases(range->first.family, needs))
+  for (const ListedToolchain &candidate : session.toolchains.releases(range->first.family, needs))
     if (range->holds(candidate.name))
       names.push_back(candidate.name);
   return names;
 }
 
-std::string withFoldersLocated(const Config &config, StringRef name) {
-  if (isFolder(config.locate(name)) && !isReleaseName(name))
+std::string withFoldersLocated(const Config &config, const std::string &name) {
+  if (isFolder(config.locate(name)) && !ToolchainId(name).isRelease())
     return config.locate(name);
-  Strings parts = splitList(name, '+');
-  for (std::string &part : parts)
-    if (!isReleaseName(part))
-      part = config.locate(part);
-  return llvm::join(parts, "+");
+  ToolchainId id(name);
+  for (ToolchainId::Part &part : id.parts)
+    if (auto *folder = std::get_if<Path>(&part))
+      *folder = config.locate(folder->string());
+  return id.name();
 }
 
 /// Explains why a range is empty, or why its newest release is absent and cannot be fetched.
@@ -68,15 +68,12 @@ bool ReleaseRange::holds(StringRef name) const {
 
 Error checkToolchainEntry(const std::string &entry) {
   static const LazyRE2 meantAsRelease = {R"(\w*@[^/]*)"};
-  if (isReleaseName(entry) || ReleaseRange::parse(entry) || !matches(entry, *meantAsRelease))
+  if (ToolchainId(entry).isRelease() || ReleaseRange::parse(entry) ||
+      !matches(entry, *meantAsRelease))
     return Error::success();
   return badInput("'" + entry + "' is not a toolchain",
                   "write cuda@13.0, cuda@latest, cuda@12.6..13.0 (oldest first), llvm@22, "
                   "rocm@5.2.3+llvm@19, or a folder such as ./build");
-}
-
-std::string releaseName(const Toolchain &toolchain) {
-  return llvm::join(llvm::map_range(toolchain.releases, std::mem_fn(&Release::name)), "+");
 }
 
 Expected<std::vector<TrackedToolchain>> resolveToolchains(Session &session, const Config &config,
@@ -93,11 +90,12 @@ Expected<std::vector<TrackedToolchain>> resolveToolchains(Session &session, cons
       // Keep a release that lacks one row's program, because the other rows can still use it.
       if (std::string ignored; !found)
         found = TRY(obtainIfAvailable(session, located, {}, ignored));
-      if (!found && !isReleaseName(name) && !StringRef(name).contains('+') && !isFolder(located))
+      if (!found && !ToolchainId(name).isRelease() && !ToolchainId(name).isPair() &&
+          !isFolder(located))
         missing.push_back({name, "there is no folder " + located});
       else if (!found)
         missing.push_back({name, why});
-      else if (!isReleaseName(name))
+      else if (!ToolchainId(name).isRelease())
         toolchains.push_back({name, *found, name});
       else if (llvm::none_of(toolchains, [&](const TrackedToolchain &tracked) {
                  return tracked.label == found->name;

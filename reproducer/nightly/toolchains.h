@@ -28,9 +28,6 @@ struct ReleaseRange {
 /// Checks syntax only. A missing folder is reported at run time (exit 3), not as a config error.
 Error checkToolchainEntry(const std::string &entry);
 
-/// `cuda@13.0.88` or `llvm@19+cuda@13.0.88`, for a folder too.
-std::string releaseName(const Toolchain &toolchain);
-
 /// Finds or fetches each configured toolchain, without duplicates. `needs` is the union of all
 /// rows' programs.
 Expected<std::vector<TrackedToolchain>> resolveToolchains(Session &session, const Config &config,

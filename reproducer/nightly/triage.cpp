@@ -6,10 +6,10 @@
 #include "reproducer/nightly/measure.h"
 #include "reproducer/nightly/retention.h"
 #include "reproducer/pipeline/pipeline.h"
-#include "reproducer/reconstruct/reconstruct.h"
-#include "reproducer/reconstruct/reproduce.h"
-#include "reproducer/run/observe.h"
-#include "reproducer/run/target.h"
+#include "reproducer/pipeline/run_target.h"
+#include "reproducer/steps/reconstruct/observe.h"
+#include "reproducer/steps/reconstruct/reconstruct.h"
+#include "reproducer/steps/reconstruct/reproduce.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -35,10 +35,10 @@ std::vector<std::vector<const Finding *>> openGroups(const Night &night, History
 Strings seriesAround(const Cell &cell) {
   Strings series;
   std::optional<Release> own;
-  for (auto [part, release] :
-       llvm::zip(splitList(cell.location, '+'), splitList(cell.release, '+')))
-    if (!own && !isReleaseName(part))
-      own = Release::parse(release);
+  ToolchainId id(cell.location);
+  for (auto [part, release] : llvm::zip(id.parts, ToolchainId(cell.release).releases()))
+    if (!own && std::holds_alternative<Path>(part))
+      own = release;
   for (const Toolchain &other : Toolchains(Network::Offline).installed())
     if (own && other.releases[0].family == own->family) {
       if (other.releases[0].version > own->version)
@@ -73,13 +73,12 @@ Expected<Case> inputOf(const Rows &rows, const Cell &cell) {
   }
   StringRef arch = cell.id.arch;
   arch.consume_front(launchPrefix);
-  Family family =
-      parseEnum<Family>(StringRef(cell.release).split('@').first).value_or(Family::Llvm);
+  Family family = ToolchainId(cell.release).family().value_or(Family::Llvm);
   Case compiling =
       catalogCase(TRY(kernels::selectKernels({cell.id.name})).front(), {arch.str()}, family);
   if (cell.kind == CellKind::Compile)
     return compiling;
-  return launchCase(compiling, TRY(kernels::Architecture::parse(arch)), {});
+  return launchCase(compiling, TRY(Architecture::parse(arch)), {});
 }
 
 Expected<Case> caseFromCell(Session &session, const Rows &rows, const Cell &cell) {
@@ -126,7 +125,7 @@ Error investigate(Settings settings, const Rows &rows, const Finding &example,
   if (!logged) {
     // Bisect over installed releases only, so that an unattended run does not fill the disk.
     settings.network = Network::Offline;
-    if (!isReleaseName(cell.location))
+    if (!ToolchainId(cell.location).isRelease())
       settings.toolchains = seriesAround(cell);
   }
   Session session(settings);
@@ -134,7 +133,7 @@ Error investigate(Settings settings, const Rows &rows, const Finding &example,
   if (!example.goodRelease.empty())
     subject.knownGood = {example.goodRelease};
   OpenCase open = TRY(placeCase(std::move(subject), settings.outputFolder, session.isolation));
-  Error error = finishCase(session, open);
+  Error error = runSteps(session, open);
   record(investigation, currentView(session, open));
   // Do not retry a logged failure that cannot be reproduced: the log will not gain what it lacks.
   if (logged && !open.replayed->reproduction)
@@ -146,8 +145,6 @@ Error investigate(Settings settings, const Rows &rows, const Finding &example,
 
 Error triage(const Settings &settings, double budget, const Rows &rows, const Night &night,
              History &history) {
-  // A group's time has three shares: one for each reduction, and one to bisect and explain.
-  constexpr double sharesOfAGroup = 3;
   constexpr size_t mostGroupsSharing = 10;
   Stopwatch spent;
   auto groups = openGroups(night, history);
@@ -162,8 +159,8 @@ Error triage(const Settings &settings, double budget, const Rows &rows, const Ni
     }
     progress::note("bisecting and reducing " + example.cell.id.name + " on " + example.cell.label);
     Settings own = settings;
-    own.budget = std::min(settings.budget, left / sharesOfAGroup /
-                                               std::min(groups.size() - index, mostGroupsSharing));
+    own.budget =
+        std::min(settings.budget, left / std::min(groups.size() - index, mostGroupsSharing));
     // Replace the case from an earlier occurrence, unless the user has changed it.
     if (investigation.attempts++ == 0)
       discardCase(investigation, rows.casePaths);

@@ -1,14 +1,17 @@
 #include "reproducer/pipeline/pipeline.h"
 
 #include "backends/support/interrupt.h"
-#include "reproducer/bisect/bisect.h"
+#include "backends/support/progress.h"
 #include "reproducer/case/storage.h"
-#include "reproducer/explain/explain.h"
-#include "reproducer/explain/load_error.h"
-#include "reproducer/pipeline/reduce_case.h"
-#include "reproducer/reconstruct/reproduce.h"
-#include "reproducer/report/report.h"
-#include "reproducer/run/observe.h"
+#include "reproducer/steps/bisect/bisect.h"
+#include "reproducer/steps/explain/explain.h"
+#include "reproducer/steps/explain/load_error.h"
+#include "reproducer/steps/reconstruct/observe.h"
+#include "reproducer/steps/reconstruct/reproduce.h"
+#include "reproducer/steps/reduce/reduce_case.h"
+#include "reproducer/steps/report/report.h"
+
+#include "llvm/ADT/STLExtras.h"
 
 namespace gpurepro {
 namespace {
@@ -21,39 +24,124 @@ void adoptReplay(Case &subject, const Case &replayed) {
     subject.signature = replayed.signature;
 }
 
-/// Replays the case once in this process, and says whether it reproduces. A replay that does not
-/// reproduce leaves a case that once did as it is.
-Expected<bool> reproduces(Session &session, OpenCase &open) {
+/// One call of `runSteps`.
+struct Run {
+  Session &session;
+  OpenCase &open;
+  const Goal &goal;
   Case &subject = open.subject;
-  if (!open.replayed && !hasFailure(subject)) {
-    TRY(observe(session, subject));
-    open.replayed = subject;
-  } else if (!open.replayed) {
-    open.replayed = TRY(reproduceAgain(session, subject));
-  }
-  if (!subject.reproduction)
-    TRY(saveReconstruction(open));
-  return open.replayed->reproduction.has_value();
-}
-
-/// What an interrupt cut short may have been taken for a toolchain or worker that cannot tell.
-Error saveAfter(Error step, const Case &subject) {
-  TRY(std::move(step));
-  TRY(checkInterrupt());
-  return saveCase(subject);
-}
-
-Error ensureBisected(Session &session, Case &subject, bool searches) {
   const Settings &settings = session.settings;
-  searches |= !subject.bisection || settings.all || !settings.toolchains.empty();
-  return saveAfter(bisect(session, subject, searches ? Scope::Search : Scope::Refresh), subject);
+  /// A log asks for a new search. A stored case goes on where it stopped.
+  const bool isFromLog = open.replayed && !goal.step;
+  const bool startsOver = isFromLog && !settings.useCache;
+};
+
+/// A replay that does not reproduce leaves a case that once did as it is.
+Error replayCase(Run &run) {
+  OpenCase &open = run.open;
+  // The reducer's own first test is a replay.
+  if (run.goal.step == Step::Reduce && reproducesHere(run.session, run.subject)) {
+    open.replayed = run.subject;
+  } else if (!hasFailure(run.subject)) {
+    TRY(observe(run.session, run.subject));
+    open.replayed = run.subject;
+  } else {
+    open.replayed = TRY(reproduceAgain(run.session, run.subject));
+  }
+  return Error::success();
 }
 
-Error ensureExplained(Session &session, Case &subject) {
-  if (session.settings.useCache && subject.explanation &&
-      subject.explanation->inputs == explanationInputs(subject))
+Error bisectCase(Run &run) {
+  const std::optional<Bisection> &stored = run.subject.bisection;
+  bool searches = run.isFromLog || run.goal.step == Step::Bisect || !stored ||
+                  stored->stoppedEarly || run.settings.all || !run.settings.toolchains.empty();
+  return bisect(run.session, run.subject, searches ? Scope::Search : Scope::Refresh);
+}
+
+struct StepRow {
+  Step step;
+  /// The steps whose results it uses. Each needs a replay, too.
+  std::vector<Step> needs;
+  bool (*canBeSkipped)(Run &);
+  Error (*perform)(Run &);
+};
+
+const std::vector<StepRow> &stepTable() {
+  using enum Step;
+  // clang-format off
+  static const std::vector<StepRow> table = {
+      {Isolate, {},
+       // The reduction isolates the stage of its own result.
+       [](Run &) { return true; },
+       [](Run &run) { return isolateCase(run.session, run.subject, *run.open.replayed->reproduction); }},
+      {CoarseReduce, {},
+       [](Run &run) { return !run.startsOver && (run.subject.reduction || run.subject.draft); },
+       [](Run &run) { return reduceCoarsely(run.session, run.subject); }},
+      {Bisect, {CoarseReduce},
+       // For `reduce`, the user's toolchains are the bad and the good one.
+       [](Run &run) { return run.goal.step == Reduce && !run.settings.toolchains.empty(); },
+       bisectCase},
+      {Reduce, {CoarseReduce, Bisect},
+       [](Run &run) { return !run.startsOver && isReduced(run.session, run.subject); },
+       [](Run &run) { return reduceCase(run.session, run.subject, run.startsOver ? Start::Anew : Start::FromLastResult); }},
+      {Explain, {CoarseReduce, Bisect},
+       [](Run &run) { return run.settings.useCache && run.subject.explanation &&
+                             run.subject.explanation->inputs == explanationInputs(run.subject); },
+       [](Run &run) { return explain(run.session, run.subject); }},
+      {Report, {CoarseReduce, Bisect, Explain},
+       [](Run &) { return false; },
+       [](Run &run) { return writeReport(run.session, run.subject, run.goal.tracker); }},
+  };
+  // clang-format on
+  return table;
+}
+
+bool isWanted(const Goal &goal, Step step) {
+  return !goal.step || goal.step == step ||
+         llvm::is_contained(std::ranges::find(stepTable(), *goal.step, &StepRow::step)->needs,
+                            step);
+}
+
+Error timed(Run &run, Step step, Error (*perform)(Run &)) {
+  Stopwatch stopwatch;
+  Error error = perform(run);
+  run.open.seconds[spell(step)] += stopwatch.seconds();
+  // A step may have taken an interrupted run for a toolchain that cannot tell.
+  return error ? std::move(error) : checkInterrupt();
+}
+
+Error performSteps(Run &run) {
+  std::optional<Deadline> deadline(std::in_place, run.session.secondsLeft(),
+                                   Deadline::Kind::Budget);
+  for (const StepRow &row : stepTable()) {
+    if (!isWanted(run.goal, row.step))
+      continue;
+    // The report is written however little time is left.
+    if (row.step == Step::Report)
+      deadline.reset();
+    if (run.goal.step == row.step || !row.canBeSkipped(run)) {
+      TRY(timed(run, row.step, row.perform));
+      TRY(saveCase(run.subject));
+    }
+    run.goal.onResult(row.step);
+  }
+  return Error::success();
+}
+
+/// Writes a report from the results so far, unless the case has a report that says more.
+Error reportSoFar(Run &run) {
+  Case &subject = run.subject;
+  if (subject.report && subject.explanation)
     return Error::success();
-  return saveAfter(explain(session, subject), subject);
+  if (!subject.bisection)
+    subject.bisection = {.timeline = {*subject.reproduction}, .stoppedEarly = true};
+  Case known = currentView(run.session, run.open);
+  if (!known.bisection)
+    return Error::success();
+  known.report = subject.report;
+  TRY(writeReport(run.session, known, run.goal.tracker));
+  subject.report = known.report;
+  return Error::success();
 }
 
 bool isOutdated(const auto &result, const std::string &inputs) {
@@ -69,47 +157,38 @@ Error saveReconstruction(OpenCase &open) {
   adoptReplay(subject, *open.replayed);
   // A load error has no input, but its log may tell the cause.
   if (subject.signature.kind == FailureKind::Runtime && !subject.explanation && !subject.job)
-    subject.explanation = TRY(explainLoadError(subject.failure, "", {}));
+    subject.explanation = explainLoadError(subject.failure, {}, {});
   return saveCase(subject);
 }
 
-Error runStep(Session &session, OpenCase &open, Step step, std::optional<Tracker> tracker) {
-  Case &subject = open.subject;
-  // The reducer's own first test is a replay.
-  if (step == Step::Reduce && !open.replayed && reproducesHere(session, subject))
-    open.replayed = subject;
-  if (!TRY(reproduces(session, open)))
+Error runSteps(Session &session, OpenCase &open, const Goal &goal) {
+  Run run = {session, open, goal};
+  if (!open.replayed)
+    TRY(timed(run, Step::Replay, replayCase));
+  if (!run.subject.reproduction)
+    TRY(saveReconstruction(open));
+  goal.onResult(Step::Replay);
+  if (!open.replayed->reproduction)
     return Error::success();
-  if (step == Step::Replay)
-    return saveAfter(isolateCase(session, subject, *open.replayed->reproduction), subject);
-  adoptReplay(subject, *open.replayed);
-  if (step != Step::Reduce || session.settings.toolchains.empty())
-    TRY(ensureBisected(session, subject, step == Step::Bisect));
-  if (step == Step::Reduce)
-    return saveAfter(reduceCase(session, subject, Start::FromLastResult), subject);
-  if (step == Step::Explain)
-    return saveAfter(explain(session, subject), subject);
-  if (step == Step::Report) {
-    TRY(ensureExplained(session, subject));
-    TRY(saveAfter(writeReport(session, subject, tracker), subject));
-  }
-  return Error::success();
-}
+  // `replay` only asks a question, so the case keeps the toolchain that its results are for.
+  if (goal.step != Step::Isolate)
+    adoptReplay(run.subject, *open.replayed);
 
-Error finishCase(Session &session, OpenCase &open, std::optional<Tracker> tracker) {
-  Case &subject = open.subject;
-  bool isFromLog = open.replayed.has_value();
-  if (!TRY(reproduces(session, open)))
-    return Error::success();
-  adoptReplay(subject, *open.replayed);
-  TRY(ensureBisected(session, subject, isFromLog));
-  bool startsOver = isFromLog && !session.settings.useCache;
-  if (startsOver || !isReduced(session, subject))
-    TRY(saveAfter(
-        reduceCase(session, subject, startsOver ? Start::FromOriginal : Start::FromLastResult),
-        subject));
-  TRY(ensureExplained(session, subject));
-  return saveAfter(writeReport(session, subject, tracker), subject);
+  Error error = performSteps(run);
+  if (!error)
+    return error;
+  Problem problem = toProblem(std::move(error));
+  if (problem.kind != ProblemKind::Interrupted)
+    return raise(problem);
+  constexpr double graceSeconds = 10;
+  Deadline grace(graceSeconds, Deadline::Kind::Grace);
+  if (Error unwritten = isWanted(goal, Step::Report) ? reportSoFar(run) : Error::success())
+    progress::note("no report was written: " + toProblem(std::move(unwritten)).cause);
+  TRY(saveCase(run.subject));
+  if (interruptSignal())
+    return raise(problem);
+  progress::note(problem.text() + ", or raise --budget");
+  return Error::success();
 }
 
 Case currentView(Session &session, const OpenCase &open) {
@@ -121,7 +200,7 @@ Case currentView(Session &session, const OpenCase &open) {
       view.isolated.reset();
     if (!view.bisection || isOutdated(view.explanation, explanationInputs(view)))
       view.explanation.reset();
-    if (!view.explanation || isOutdated(view.report, reportInputs(view)))
+    if (!view.bisection || isOutdated(view.report, reportInputs(view)))
       view.report.reset();
   }
   if (open.replayed)

@@ -5,17 +5,27 @@
 #pragma once
 
 #include "reproducer/case/open_case.h"
-#include "reproducer/report/tracker.h"
+#include "reproducer/steps/report/tracker.h"
 
 namespace gpurepro {
 
-enum class Step { Replay, Bisect, Reduce, Explain, Report };
+enum class Step { Replay, Isolate, CoarseReduce, Bisect, Reduce, Explain, Report };
+constexpr auto spellings(Step) {
+  return std::array{"replay", "isolate", "coarse-reduce", "bisect", "reduce", "explain", "report"};
+}
 
-/// Does `step` anew, after the earlier steps that it needs and that are not current.
-Error runStep(Session &session, OpenCase &open, Step step, std::optional<Tracker> tracker = {});
+struct Goal {
+  /// This step is done anew, after the steps that it needs. With none, all that the case lacks is
+  /// done.
+  std::optional<Step> step;
+  std::optional<Tracker> tracker;
+  /// Called as each step's result becomes known.
+  std::function<void(Step)> onResult = [](Step) {};
+};
 
-/// Does all that the case lacks.
-Error finishCase(Session &session, OpenCase &open, std::optional<Tracker> tracker = {});
+/// Stops at an interrupt, or when the session's budget runs out. If the goal includes a report,
+/// that is then written from what is known. Only an interrupt is an error.
+Error runSteps(Session &session, OpenCase &open, const Goal &goal = {});
 
 /// Saves what the replay of a case that was just made from a log found.
 Error saveReconstruction(OpenCase &open);

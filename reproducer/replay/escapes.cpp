@@ -1,6 +1,6 @@
 #include "reproducer/replay/escapes.h"
 
-#include "backends/flags/sanitize.h"
+#include "backends/drivers/sanitize.h"
 #include "backends/support/regex.h"
 
 namespace gpurepro {

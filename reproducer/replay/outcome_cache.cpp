@@ -3,6 +3,7 @@
 #include "backends/support/json.h"
 #include "backends/support/memo.h"
 #include "backends/toolchain/fingerprint.h"
+#include "reproducer/diagnostics/wording.h"
 
 #include <csignal>
 

@@ -1,9 +1,9 @@
 // Outcomes by the contents of everything that went into them.
 #pragma once
 
+#include "backends/drivers/job.h"
 #include "backends/toolchain/toolchain.h"
-#include "reproducer/replay/job.h"
-#include "reproducer/replay/outcome.h"
+#include "reproducer/replay/verdict.h"
 
 namespace gpurepro {
 

@@ -1,8 +1,8 @@
 #include "reproducer/replay/replay.h"
 
-#include "backends/invocation.h"
+#include "backends/drivers/driver.h"
 #include "backends/process/sandbox.h"
-#include "reproducer/replay/built_in.h"
+#include "reproducer/diagnostics/wording.h"
 #include "reproducer/replay/escapes.h"
 #include "reproducer/replay/outcome_cache.h"
 
@@ -14,8 +14,7 @@ namespace {
 
 Error runCommands(Workspace &workspace, const Job &job) {
   for (const Command &command : job.commands) {
-    const BuiltInRole *builtIn = findBuiltInRole(command.role);
-    TRY(builtIn ? builtIn->run(workspace, command) : workspace.run(command));
+    TRY(driverOf(command.role).run(workspace, command));
     if (!workspace.outcome.passed())
       break;
   }
@@ -26,7 +25,7 @@ Error runCommands(Workspace &workspace, const Job &job) {
 bool ranOutOfDisk(const Outcome &outcome, const Path &folder) {
   constexpr uintmax_t nearlyFull = 1 << 20;
   std::error_code unknown;
-  return !outcome.status.ok() && (StringRef(outcome.output).contains("No space left on device") ||
+  return !outcome.status.ok() && (reportsFullDisk(outcome.output) ||
                                   std::filesystem::space(folder, unknown).available < nearlyFull);
 }
 
@@ -48,24 +47,16 @@ Expected<Outcome> runFresh(Session &session, const Job &job, const Toolchain &to
                          folder.path(),
                          session.isolation,
                          options.limits.value_or(session.limits),
+                         refusalIn,
                          options.stop,
                          session.settings.device};
   Outcome &outcome = workspace.outcome;
-  if (Error error = runCommands(workspace, job)) {
-    Problem problem = toProblem(std::move(error));
-    if (problem.kind != ProblemKind::Unavailable)
-      return raise(problem);
-    outcome.unavailable = problem.text();
-  }
+  if (Error error = runCommands(workspace, job))
+    outcome.unavailable = TRY(takeUnavailable(std::move(error)));
   if (ranOutOfDisk(outcome, folder.path()))
     return failed("the disk that holds " + cacheFolder().string() + " is full",
                   "free some disk space and run again");
-  outcome.headers = readHeaderLists(folder.path());
-  std::erase_if(outcome.headers, [&](const std::string &header) {
-    return !header.starts_with("/usr/") || llvm::any_of(toolchain.roots, [&](const Path &root) {
-      return root != "/usr" && header.starts_with(root.string() + "/");
-    });
-  });
+  outcome.headers = workspace.headersRead();
   if (!options.keep.empty())
     outcome.products = TRY(readFiles(folder.path(), options.keep));
   return std::move(outcome);
@@ -75,6 +66,8 @@ Expected<Outcome> runFresh(Session &session, const Job &job, const Toolchain &to
 
 Expected<Outcome> replay(Session &session, const Job &job, const Toolchain &toolchain,
                          const RunOptions &options) {
+  if (session.replayer)
+    return session.replayer(job, toolchain);
   if (!session.settings.useCache || options.freshness == Freshness::Fresh ||
       !options.keep.empty() || runsCode(job))
     return runFresh(session, job, toolchain, options);

@@ -1,9 +1,9 @@
 // (Job, Toolchain) -> Outcome. Bisect, reduce, explain and nightly all come through here.
 #pragma once
 
-#include "reproducer/replay/job.h"
-#include "reproducer/replay/outcome.h"
+#include "backends/drivers/job.h"
 #include "reproducer/replay/session.h"
+#include "reproducer/replay/verdict.h"
 
 namespace gpurepro {
 

@@ -5,21 +5,15 @@
 namespace gpurepro {
 namespace {
 
-bool uses(const Roles &needs, Family family) {
-  return llvm::any_of(needs,
-                      [&](Role role) { return factsOf(role) && factsOf(role)->family == family; });
-}
-
 /// The first preferred release of the family, else the newest installed, else the newest.
 std::string choose(Session &session, Family family, const Roles &needs, const Strings &preferred) {
-  std::vector<Candidate> all = session.toolchains.releases(family, needs);
+  std::vector<ListedToolchain> all = session.toolchains.releases(family, needs);
   for (const std::string &name : preferred)
-    for (const std::string &one : splitList(name, '+'))
-      for (const Candidate &candidate : llvm::reverse(all))
-        if (std::optional<Release> release = Release::parse(one);
-            release && release->covers(*Release::parse(candidate.name)))
+    for (const Release &release : ToolchainId(name).releases())
+      for (const ListedToolchain &candidate : llvm::reverse(all))
+        if (release.covers(*Release::parse(candidate.name)))
           return candidate.name;
-  for (const Candidate &candidate : llvm::reverse(all))
+  for (const ListedToolchain &candidate : llvm::reverse(all))
     if (candidate.installed)
       return candidate.name;
   return spell(family) + "@latest";
@@ -29,7 +23,7 @@ Expected<Series> selectedSeries(Session &session, const Roles &needs, const Part
   Series series;
   std::vector<Toolchain> selected;
   for (const std::string &given : session.settings.toolchains) {
-    if (!isReleaseName(given) && !isFolder(given) && !StringRef(given).contains('+'))
+    if (ToolchainId id(given); !id.isRelease() && !id.isPair() && !isFolder(given))
       return badInput("--toolchain " + given + " is neither a release nor a folder",
                       "name one like cuda@13.0, llvm@22 or rocm@5.2.3+llvm@19");
     std::string name = completeName(session, given, needs, partner.preferred);
@@ -46,7 +40,8 @@ Expected<Series> selectedSeries(Session &session, const Roles &needs, const Part
     return std::tuple(toolchain.version(Family::Rocm), toolchain.version(Family::Cuda),
                       toolchain.llvmMajor);
   };
-  if (llvm::all_of(session.settings.toolchains, isReleaseName))
+  if (llvm::all_of(session.settings.toolchains,
+                   [](const ToolchainId &id) { return id.isRelease(); }))
     std::ranges::stable_sort(selected, {}, age);
   for (const Toolchain &toolchain : selected)
     if (llvm::none_of(series.candidates, [&](auto &known) { return known.name == toolchain.name; }))
@@ -54,12 +49,12 @@ Expected<Series> selectedSeries(Session &session, const Roles &needs, const Part
   return series;
 }
 
-Expected<std::vector<Candidate>> rocmSeries(Session &session, const Roles &needs) {
-  std::vector<Candidate> series = session.toolchains.releases(Family::Rocm, needs);
+Expected<std::vector<ListedToolchain>> rocmSeries(Session &session, const Roles &needs) {
+  std::vector<ListedToolchain> series = session.toolchains.releases(Family::Rocm, needs);
   if (series.empty())
     return series;
   Toolchain newest = TRY(session.toolchains.obtain(series.back().name, needs));
-  for (const Candidate &llvm : session.toolchains.releases(Family::Llvm, needs))
+  for (const ListedToolchain &llvm : session.toolchains.releases(Family::Llvm, needs))
     if (Release::parse(llvm.name)->version.getMajor() > newest.llvmMajor)
       series.push_back({newest.name + "+" + llvm.name, llvm.installed});
   return series;
@@ -69,25 +64,26 @@ Expected<std::vector<Candidate>> rocmSeries(Session &session, const Roles &needs
 
 std::string completeName(Session &session, StringRef name, const Roles &needs,
                          const Strings &preferred) {
-  std::optional<Family> family = parseEnum<Family>(name.split('@').first);
-  if (!family || name.contains('+'))
+  ToolchainId id(name.str());
+  std::optional<Family> family = id.family();
+  if (!family || id.isPair())
     return name.str();
   auto other = [&](Family wanted) { return choose(session, wanted, needs, preferred); };
-  bool clangOnCuda = uses(needs, Family::Cuda) && uses(needs, Family::Llvm);
+  bool clangOnCuda = usesFamily(needs, Family::Cuda) && usesFamily(needs, Family::Llvm);
   if (family == Family::Cuda && clangOnCuda)
     return other(Family::Llvm) + "+" + name.str();
   if (family == Family::Llvm && clangOnCuda)
     return name.str() + "+" + other(Family::Cuda);
-  if (family == Family::Llvm && uses(needs, Family::Rocm)) {
+  if (family == Family::Llvm && usesFamily(needs, Family::Rocm)) {
     std::string rocm = other(Family::Rocm);
     for (const Toolchain &installed : session.toolchains.installed())
-      if (installed.name == rocm && name == "llvm@" + std::to_string(installed.llvmMajor))
+      if (installed.name == rocm && installed.release(Family::Llvm) == Release::parse(name))
         return rocm;
     return rocm + "+" + name.str();
   }
   // ROCm has LLVM's programs too.
-  bool serves =
-      uses(needs, *family) || (family == Family::Rocm && uses(needs, Family::Llvm) && !clangOnCuda);
+  bool serves = usesFamily(needs, *family) ||
+                (family == Family::Rocm && usesFamily(needs, Family::Llvm) && !clangOnCuda);
   return serves ? name.str() : "";
 }
 
@@ -95,34 +91,31 @@ Expected<Series> seriesFor(Session &session, const Roles &needs, const Partner &
   if (!session.settings.toolchains.empty())
     return selectedSeries(session, needs, partner);
   Series series;
-  Family family = uses(needs, Family::Cuda) ? Family::Cuda : Family::Llvm;
-  if (uses(needs, Family::Rocm)) {
+  Family family = usesFamily(needs, Family::Cuda) ? Family::Cuda : Family::Llvm;
+  if (usesFamily(needs, Family::Rocm)) {
     series.candidates = TRY(rocmSeries(session, needs));
     if (series.candidates.empty())
       series.gaps.emplace_back("no ROCm is installed; install it (Debian: hipcc), or name its "
                                "folder with --toolchain");
   } else {
-    if (uses(needs, Family::Cuda) && uses(needs, Family::Llvm))
+    if (usesFamily(needs, Family::Cuda) && usesFamily(needs, Family::Llvm))
       family = partner.varied;
-    for (const Candidate &release : session.toolchains.releases(family, needs)) {
+    for (const ListedToolchain &release : session.toolchains.releases(family, needs)) {
       std::string name = completeName(session, release.name, needs, partner.preferred);
       series.candidates.push_back({name, session.toolchains.isInstalled(name, needs)});
     }
   }
-  if (std::string why = session.toolchains.whyNoDownloads(family); !why.empty())
+  if (std::string why = session.toolchains.whyNoDownloads(family, needs); !why.empty())
     series.gaps.push_back("only installed releases were tried: " + why);
   return series;
 }
 
 Expected<std::optional<Toolchain>> obtainIfAvailable(Session &session, StringRef name,
                                                      const Roles &needs, std::string &why) {
-  Expected<Toolchain> toolchain = session.toolchains.obtain(name, needs);
+  Expected<Toolchain> toolchain = session.toolchains.obtain(name.str(), needs);
   if (toolchain)
     return std::move(*toolchain);
-  Problem problem = toProblem(toolchain.takeError());
-  if (problem.kind != ProblemKind::Unavailable)
-    return raise(problem);
-  why = problem.text();
+  why = TRY(takeUnavailable(toolchain.takeError()));
   return std::nullopt;
 }
 

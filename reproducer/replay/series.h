@@ -6,7 +6,7 @@
 namespace gpurepro {
 
 struct Series {
-  std::vector<Candidate> candidates; ///< Oldest first.
+  std::vector<ListedToolchain> candidates; ///< Oldest first.
   /// Why the list may be shorter than it could be, and how to lengthen it.
   Strings gaps;
 };

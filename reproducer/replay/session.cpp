@@ -14,11 +14,11 @@ Limits limitsOf(const Settings &settings) {
 
 } // namespace
 
-Session::Session(Settings given)
+Session::Session(Settings given, ToolchainSources sources, Replayer replayer)
     : settings(std::move(given)),
       isolation(settings.useSandbox ? bestIsolation() : Isolation::Landlock),
-      limits(limitsOf(settings)), toolchains(settings.network), workers(isolation, limitsOf({})),
-      slots(settings.jobs) {
+      limits(limitsOf(settings)), toolchains(std::move(sources)), replayer(std::move(replayer)),
+      workers(isolation, limitsOf({})), slots(settings.jobs) {
   if (std::optional<Path> generator = ownGenerator(settings))
     toolchains.supply(Role::OwnGenerator, *generator);
 }

@@ -1,7 +1,10 @@
 // What every step of the pipeline works with.
 #pragma once
 
+#include "backends/drivers/job.h"
+#include "backends/drivers/outcome.h"
 #include "backends/process/worker.h"
+#include "backends/support/clock.h"
 #include "backends/support/parallel.h"
 #include "backends/toolchain/toolchains.h"
 
@@ -21,7 +24,7 @@ struct Settings {
   unsigned jobs = 1;
   std::optional<double> timeout;           ///< Of one compile.
   std::optional<unsigned> memoryMebibytes; ///< Of one compile.
-  double budget = 600;                     ///< Of one reduction.
+  double budget = 1200;                    ///< Of all the work on one case.
   Network network = Network::Online;
   bool useCache = true;
   bool useSandbox = true;
@@ -37,14 +40,23 @@ struct Settings {
 std::optional<Path> ownGenerator(const Settings &settings);
 
 struct Session {
-  explicit Session(Settings given);
+  /// Stands in for the compilers in a test of a step.
+  using Replayer = std::function<Outcome(const Job &, const Toolchain &)>;
+
+  explicit Session(const Settings &given) : Session(given, defaultSources(given.network)) {}
+  Session(Settings given, ToolchainSources sources, Replayer replayer = {});
+
+  double secondsLeft() const { return settings.budget - caseClock.seconds(); }
 
   const Settings settings;
   const Isolation isolation;
   /// Of one compile, unless a run asks for others.
   const Limits limits;
   Toolchains toolchains;
+  const Replayer replayer;
   Workers workers;
+  /// Runs from the start of the work on the current case.
+  Stopwatch caseClock;
   /// Keeps the compilers that run at once to `settings.jobs`, however the callers nest.
   std::counting_semaphore<> slots;
   /// The controls that a toolchain has passed in this process.

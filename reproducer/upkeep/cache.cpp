@@ -1,6 +1,6 @@
 #include "reproducer/upkeep/cache.h"
 
-#include "backends/toolchain/store.h"
+#include "backends/toolchain/sources/conda.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
@@ -36,8 +36,8 @@ CacheUsage measureCache() {
     });
     return bytes;
   };
-  CacheUsage usage = {.toolchains = bytesUnder(Store::folder()),
-                      .downloads = bytesUnder(Store::packageFolder()),
+  CacheUsage usage = {.toolchains = bytesUnder(CondaSource::folder()),
+                      .downloads = bytesUnder(CondaSource::packageFolder()),
                       .scratch = bytesUnder(cacheFolder() / "scratch")};
   for (const char *name : outcomeFolders)
     usage.outcomes += bytesUnder(cacheFolder() / name);
@@ -64,7 +64,7 @@ void forgetOutcomes(std::chrono::days age) {
 Error pruneCache(std::chrono::days age, Fetched toolchains) {
   // These come first, since a full disk lets nothing else be done.
   forgetOutcomes(age);
-  TRY(Store::discardDownloads());
+  TRY(CondaSource::discardDownloads());
   // Taking a scratch folder sweeps away those of killed runs; any other that stays is in use.
   ScratchFolder own = TRY(ScratchFolder::create());
   if (toolchains == Fetched::Keep)
@@ -72,8 +72,8 @@ Error pruneCache(std::chrono::days age, Fetched toolchains) {
   if (llvm::count_if(listFolder(cacheFolder() / "scratch"), isFolder) > 1)
     return failed("the toolchains stay, as another gpurepro may be using them",
                   "run this again when it has finished");
-  for (const Path &root : Store::roots())
-    TRY(Store::remove(root));
+  for (const Path &root : CondaSource::roots())
+    TRY(CondaSource::remove(root));
   return Error::success();
 }
 

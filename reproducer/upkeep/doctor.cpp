@@ -1,15 +1,16 @@
 #include "reproducer/upkeep/doctor.h"
 
-#include "backends/invocation.h"
+#include "backends/drivers/driver.h"
 #include "backends/launchers/gpu.h"
 #include "backends/process/sandbox.h"
 #include "backends/support/interrupt.h"
 #include "backends/support/parallel.h"
 #include "backends/support/regex.h"
-#include "backends/toolchain/discovery.h"
+#include "backends/toolchain/sources/conda.h"
+#include "backends/toolchain/sources/installed.h"
 #include "kernels/edits.h"
-#include "reproducer/reduce/source/syntax.h"
 #include "reproducer/replay/replay.h"
+#include "reproducer/steps/reduce/source/syntax.h"
 #include "reproducer/upkeep/cache.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -84,7 +85,7 @@ struct FamilyAdvice {
 Check checkFamily(Session &session, const FamilyAdvice &advice) {
   Strings names;
   std::optional<Toolchain> newest;
-  Roles needs = needsOf(advice.trial);
+  Roles needs = needsOf(Job{{advice.trial}});
   std::erase_if(
       needs, [&](Role role) { return !factsOf(role) || factsOf(role)->family != advice.family; });
   for (const Toolchain &toolchain : session.toolchains.installed()) {
@@ -140,12 +141,12 @@ Check checkLlvm(Session &session) {
                 "a job fetches what it needs; or run `gpurepro toolchains install llvm@latest`"});
 }
 
-template <Family Vendor>
+template <Vendor Maker>
 Check checkGpus(Session &) {
   static const LazyRE2 release = {R"((\d+\.\d+[\d.]*))"};
-  constexpr bool amd = Vendor == Family::Rocm;
+  constexpr bool amd = Maker == Vendor::Rocm;
   constexpr unsigned mostGpus = 16;
-  Expected<Gpu> gpu = findGpu(Vendor, 0);
+  Expected<Gpu> gpu = findGpu(Maker, 0);
   if (!gpu) {
     Problem problem = toProblem(gpu.takeError());
     return limited(problem.cause, "only `gpurepro run` needs one: " +
@@ -155,8 +156,8 @@ Check checkGpus(Session &) {
   }
   Strings found;
   for (std::optional<Gpu> next = *gpu; next && found.size() < mostGpus;
-       next = llvm::expectedToStdOptional(findGpu(Vendor, found.size())))
-    found.push_back(spell(Vendor) + ":" + std::to_string(next->ordinal) + " " + next->name + " (" +
+       next = llvm::expectedToStdOptional(findGpu(Maker, found.size())))
+    found.push_back(spell(Maker) + ":" + std::to_string(next->ordinal) + " " + next->name + " (" +
                     next->arch + ")");
   std::string driver = firstGroup(
       readFileIfAny(amd ? "/sys/module/amdgpu/version" : "/sys/module/nvidia/version").value_or(""),
@@ -193,8 +194,8 @@ constexpr Examination examinations[] = {
     {"cuda", checkCuda},
     {"rocm", checkRocm},
     {"llvm", checkLlvm},
-    {"nvidia-gpu", checkGpus<Family::Cuda>},
-    {"amd-gpu", checkGpus<Family::Rocm>},
+    {"nvidia-gpu", checkGpus<Vendor::Cuda>},
+    {"amd-gpu", checkGpus<Vendor::Rocm>},
     {"cache", checkCache},
 };
 

@@ -1,5 +1,5 @@
-#include "backends/flags/options.h"
-#include "backends/flags/sanitize.h"
+#include "backends/drivers/options.h"
+#include "backends/drivers/sanitize.h"
 #include "tests/support/harness.h"
 
 #include <random>

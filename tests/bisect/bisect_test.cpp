@@ -70,6 +70,19 @@ TEST_F(Bisect, AStoredVerdictThatNoLongerHoldsIsNotKept) {
   EXPECT_EQ(at(line(args), "boundaries.0.good"), "llvm@19");
 }
 
+// The reduced job is an empty file, which 12.9 compiles.
+TEST_F(Bisect, ReportsTheOriginalsBoundaryWhereTheReducedJobHasAnother) {
+  write("a.cu",
+        "#if __CUDACC_VER_MINOR__ == 9\n#error not this one\n#endif\n__global__ void k() {}\n");
+  write("build.log",
+        "nvcc -arch=sm_70 -c a.cu -o a.o\nnvcc fatal   : Unsupported gpu architecture 'sm_70'\n");
+  json::Value result = line({"build.log", "--toolchain", "cuda@12.8", "--toolchain", "cuda@12.9",
+                             "--toolchain", "cuda@13.0"});
+  EXPECT_THAT(at(result, "boundaries.0.good"), HasSubstr("cuda@12.8"));
+  EXPECT_EQ(at(result, "timeline.1.verdict"), "different");
+  EXPECT_THAT(read(at(result, "issue")), HasSubstr("so the original was searched"));
+}
+
 TEST_F(Bisect, ReportsARangeWhereAnotherErrorHidesTheBoundary) {
   Strings toolchains = {"--toolchain", "rocm@5.2.3",  "--toolchain",
                         "llvm@19",     "--toolchain", "llvm@22"};
@@ -77,7 +90,7 @@ TEST_F(Bisect, ReportsARangeWhereAnotherErrorHidesTheBoundary) {
       toolchains.begin(),
       {"bisect", at(fromLog("reconstruct", "hip-divergent-alloca-segv", {"rocm@5.2.3"}), "case")});
   Ran ran = gpurepro(toolchains);
-  EXPECT_THAT(ran.out, HasSubstr("This is a range: rocm@5.2.3+llvm@19 cannot tell"));
+  EXPECT_THAT(ran.out, HasSubstr("This is a range: rocm@5.2.3+llvm@19 gave no verdict"));
   EXPECT_THAT(ran.out, HasSubstr("the change is LLVM's, not ROCm's"));
 }
 

@@ -1,5 +1,5 @@
-#include "reproducer/bisect/search.h"
-#include "reproducer/replay/sample.h"
+#include "reproducer/steps/bisect/search.h"
+#include "reproducer/symptoms/sample.h"
 #include "tests/support/harness.h"
 
 #include <random>

@@ -1,4 +1,5 @@
-#include "reproducer/explain/load_error.h"
+#include "backends/drivers/binary.h"
+#include "reproducer/steps/explain/load_error.h"
 #include "tests/support/cases.h"
 
 namespace gpurepro::test {
@@ -61,7 +62,9 @@ TEST_F(Explain, ComparesWhatABinaryHoldsWithWhatTheGpuNeeds) {
            "-gencode=arch=compute_90a,code=sm_90a", "-gencode=arch=compute_86,code=compute_86"})
           .status,
       0);
-  EXPECT_THAT(targetsIn(read("a.o")), UnorderedElementsAre("sm_80", "sm_90a", "compute_86"));
+  Toolchains toolchains(Network::Online);
+  EXPECT_THAT(must(targetsIn(path("a.o"), toolchains, bestIsolation())),
+              UnorderedElementsAre("sm_80", "sm_90a", "compute_86"));
   std::string folder =
       at(line({sourcePath("tests/data/forms/runtime-flattened-no-kernel-image.log")}, 1), "case");
   json::Value result = line({"explain", folder, "--binary", "a.o", "--arch", "sm_61,sm_120"});

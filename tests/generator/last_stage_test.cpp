@@ -1,6 +1,6 @@
 // TensorFlow's last stage, replayed on the real tools.
-#include "reproducer/generator/from_failure.h"
-#include "reproducer/generator/other_backend.h"
+#include "reproducer/kernel_jobs/from_failure.h"
+#include "reproducer/kernel_jobs/other_vendor.h"
 
 #include "reproducer/log/scan.h"
 #include "reproducer/replay/replay.h"
@@ -86,7 +86,7 @@ TEST_F(LastStage, ChecksItsArguments) {
 }
 
 TEST_F(LastStage, DumpIsRetargetedToRocm) {
-  Outcome outcome = run(*otherBackendJob(jobFor(failure).job), "rocm@5.2.3");
+  Outcome outcome = run(*otherVendorJob(jobFor(failure).job), "rocm@5.2.3");
   EXPECT_TRUE(outcome.passed()) << outcome.unavailable << outcome.output;
   EXPECT_EQ(outcome.ran.back().role, Role::Bundler);
   EXPECT_THAT(outcome.assumptions, Contains(HasSubstr("retargeted")));
@@ -103,7 +103,7 @@ TEST_F(LastStage, RegeneratesWhereTheDumpIsCutOffOrUnreadable) {
     Outcome outcome = run(made.job, "cuda@13.0");
     EXPECT_EQ(judge(outcome, failure.signature), Verdict::Reproduced);
     EXPECT_THAT(outcome.products["kernel.sm_80.ptx"], HasSubstr(".ftz."));
-    Outcome onAmd = run(*otherBackendJob(made.job), "rocm@5.2.3");
+    Outcome onAmd = run(*otherVendorJob(made.job), "rocm@5.2.3");
     EXPECT_TRUE(onAmd.passed()) << onAmd.unavailable << onAmd.output;
   }
   failure.target = "//tensorflow/core/kernels/mlir_generated:zeta_gpu_f32_f32_kernel_generator";

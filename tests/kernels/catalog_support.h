@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/catalog/catalog.h"
-#include "reproducer/replay/outcome.h"
+#include "reproducer/replay/verdict.h"
 #include "tests/support/harness.h"
 
 namespace gpurepro::test {

@@ -1,7 +1,7 @@
 // The catalog on the real compilers.
 #include "kernels/catalog/sources.h"
 #include "kernels/intrinsic_call.h"
-#include "reproducer/generator/catalog_jobs.h"
+#include "reproducer/kernel_jobs/catalog_jobs.h"
 #include "tests/kernels/catalog_support.h"
 
 namespace gpurepro::test {
@@ -18,10 +18,10 @@ protected:
     expectAllPass(kernels, must(compileKernels(session, kernels, arch, toolchain)));
   }
 
-  void sourceCompiles(Platform platform, const Command &command, StringRef toolchain) {
+  void sourceCompiles(Vendor vendor, const Command &command, StringRef toolchain) {
     Job job = {{command}, "kernels.cu"};
     for (const Kernel &kernel : sampledCatalog(7))
-      job.files[job.source] += deviceSource(kernel, platform);
+      job.files[job.source] += deviceSource(kernel, vendor);
     Outcome outcome = must(replay(session, job, realToolchain(toolchain, needsOf(job))));
     EXPECT_TRUE(outcome.passed()) << outcome.unavailable << outcome.output;
   }
@@ -53,11 +53,11 @@ TEST_F(KernelCompile, CatalogLinksForAmd) {
 }
 
 TEST_F(KernelCompile, SourceCompilesWithNvcc) {
-  sourceCompiles(Platform::Cuda, {Role::Nvcc, {"-c", "-arch=sm_80", "kernels.cu"}}, "cuda@13.0");
+  sourceCompiles(Vendor::Cuda, {Role::Nvcc, {"-c", "-arch=sm_80", "kernels.cu"}}, "cuda@13.0");
 }
 
 TEST_F(KernelCompile, SourceCompilesWithHipcc) {
-  sourceCompiles(Platform::Rocm, {Role::Hipcc, {"-c", "--offload-arch=gfx90a", "kernels.cu"}},
+  sourceCompiles(Vendor::Rocm, {Role::Hipcc, {"-c", "--offload-arch=gfx90a", "kernels.cu"}},
                  "rocm@5.2.3");
 }
 

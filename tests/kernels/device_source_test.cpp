@@ -27,7 +27,7 @@ TEST_F(DeviceSource, ComplexKernelsAgreeWithTheReferenceOnTheHost) {
   std::string source = hostStandIns;
   std::string calls;
   for (const Kernel &kernel : kernels) {
-    source += deviceSource(kernel, Platform::Cuda);
+    source += deviceSource(kernel, Vendor::Cuda);
     calls += llvm::formatv("print({0}::apply({{0.75, -1.5}{1}));\n", kernel.name(),
                            kernel.operands().size() == 2 ? ", {-2, 0.25}" : "");
   }

@@ -14,7 +14,7 @@ using testing::IsEmpty;
 
 struct Row {
   struct Wanted {
-    Backend backend{};
+    Vendor vendor{};
     Strings tools;
     FailureKind kind{};
     std::string message;
@@ -23,7 +23,7 @@ struct Row {
     bool command = false;
 
     static void fields(auto &self, auto field) {
-      field("backend", self.backend);
+      field("backend", self.vendor);
       field("tool", self.tools);
       field("kind", self.kind);
       field("message", self.message);
@@ -57,7 +57,7 @@ TEST(Scan, ReadsEveryForm) {
     std::vector<Failure> found = must(scanLog(form(row.log))).failures;
     ASSERT_EQ(found.size(), row.failures.size());
     for (auto [failure, wanted] : llvm::zip(found, row.failures)) {
-      EXPECT_EQ(failure.backend, wanted.backend);
+      EXPECT_EQ(failure.vendor, wanted.vendor);
       EXPECT_THAT(wanted.tools, Contains(spell(failure.tool)));
       EXPECT_EQ(failure.signature.kind, wanted.kind);
       EXPECT_THAT(failure.message(), HasSubstr(wanted.message));

@@ -1,7 +1,7 @@
 // Reductions of jobs that the tests make, on real toolchains.
 #pragma once
 
-#include "reproducer/reduce/reduce.h"
+#include "reproducer/steps/reduce/reduce.h"
 #include "tests/support/harness.h"
 
 namespace gpurepro::test {

@@ -1,7 +1,7 @@
 // The Clang worker. The reducer goes on without it where it fails, so only these tests would
 // notice.
-#include "reproducer/reduce/source/syntax.h"
-#include "reproducer/reduce/text/tokens.h"
+#include "reproducer/steps/reduce/source/syntax.h"
+#include "reproducer/steps/reduce/text/tokens.h"
 #include "tests/support/harness.h"
 
 namespace gpurepro::reducer {

@@ -1,9 +1,9 @@
 // What reads C++ without a compiler.
-#include "reproducer/reduce/ir/ir_passes.h"
-#include "reproducer/reduce/ptx_passes.h"
-#include "reproducer/reduce/source/preprocessed.h"
-#include "reproducer/reduce/text/edit.h"
-#include "reproducer/reduce/text/text_passes.h"
+#include "reproducer/steps/reduce/ir/ir_passes.h"
+#include "reproducer/steps/reduce/ptx_passes.h"
+#include "reproducer/steps/reduce/source/preprocessed.h"
+#include "reproducer/steps/reduce/text/edit.h"
+#include "reproducer/steps/reduce/text/text_passes.h"
 #include "tests/support/harness.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -153,9 +153,9 @@ TEST(TextPasses, NoEditOfAnyTextAddsABracket) {
   for (int round = 0; round < 1000; ++round) {
     Job job = {{}, "input", {{"input", randomText(random)}}};
     for (const Pass &pass : passes) {
-      Menu menu = test::must(pass.offer(job));
+      EditSet editSet = test::must(pass.offer(job));
       std::optional<Job> edited =
-          menu.count ? test::must(menu.apply({random() % menu.count})) : job;
+          editSet.count ? test::must(editSet.apply({random() % editSet.count})) : job;
       ASSERT_LE(llvm::count(edited.value_or(job).files.at("input"), '('),
                 llvm::count(job.files.at("input"), '('))
           << job.files.at("input");

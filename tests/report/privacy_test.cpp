@@ -1,4 +1,4 @@
-#include "reproducer/report/scrub.h"
+#include "reproducer/steps/report/scrub.h"
 #include "tests/support/cases.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,7 @@
 #include "kernels/catalog/sources.h"
+#include "kernels/launch/launch.h"
 #include "kernels/lowering.h"
-#include "reproducer/generator/catalog_jobs.h"
-#include "reproducer/run/launch.h"
+#include "reproducer/kernel_jobs/catalog_jobs.h"
 #include "tests/kernels/catalog_support.h"
 
 namespace gpurepro::test {
@@ -14,7 +14,7 @@ using ::testing::HasSubstr;
 class RunOnCpu : public ::testing::Test {
 protected:
   Outcome run(const std::string &mlir, double seconds = 600) {
-    return must(replay(session, launchJob(mlir, Platform::Cpu, 0), {}, {.limits = {{seconds}}}));
+    return must(replay(session, launchJob(mlir, std::nullopt, 0), {}, {.limits = {{seconds}}}));
   }
 
   /// A kernel that has one form, with a piece of its text replaced.
@@ -37,7 +37,7 @@ protected:
 
 TEST_F(RunOnCpu, EveryKernelAgreesWithItsReference) {
   auto job = [](const std::vector<Kernel> &group) {
-    return launchJob(mlirSource(group), Platform::Cpu, 0);
+    return launchJob(mlirSource(group), std::nullopt, 0);
   };
   expectAllPass(catalog(), must(replayKernels(session, catalog(), job, {})));
 }
@@ -94,7 +94,7 @@ TEST_F(RunOnCpu, WhatCannotBeJudgedIsNoPass) {
 
 TEST_F(RunOnCpu, RunsNothingUnlessTheUserNamesADevice) {
   Session unasked({});
-  EXPECT_THAT(must(replay(unasked, launchJob(exampleDump(), Platform::Cpu, 0), {})).unavailable,
+  EXPECT_THAT(must(replay(unasked, launchJob(exampleDump(), std::nullopt, 0), {})).unavailable,
               HasSubstr("only when asked"));
 }
 

@@ -13,7 +13,7 @@ Path sharedPath(const Path &relative) { return realPath(sourcePath("../shared") 
 
 Toolchain realToolchain(StringRef name, const Roles &needs) {
   static Toolchains toolchains(Network::Online);
-  return must(toolchains.obtain(name, needs));
+  return must(toolchains.obtain(name.str(), needs));
 }
 
 std::vector<json::Value> Ran::lines() const {

@@ -1,6 +1,6 @@
 #include "backends/support/regex.h"
 #include "reproducer/nightly/outputs/view.h"
-#include "reproducer/report/markdown.h"
+#include "reproducer/steps/report/markdown.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Mustache.h"

@@ -7,7 +7,7 @@
 
 #include "backends/support/json.h"
 #include "reproducer/nightly/outputs/outputs.h"
-#include "reproducer/report/scrub.h"
+#include "reproducer/steps/report/scrub.h"
 
 #include "llvm/ADT/StringMap.h"
 

@@ -1,7 +1,0 @@
-// gpurepro-clang-worker: Clang's parser and formatter, kept apart from gpurepro.
-#include "reproducer/reduce/worker/operations.h"
-
-int main() {
-  using namespace gpurepro::reducer;
-  return gpurepro::serve({answerParse, answerIncludes, answerFormat});
-}

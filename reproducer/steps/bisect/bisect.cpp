@@ -1,0 +1,379 @@
+#include "reproducer/steps/bisect/bisect.h"
+
+#include "backends/support/interrupt.h"
+#include "backends/support/parallel.h"
+#include "backends/support/progress.h"
+#include "backends/toolchain/fingerprint.h"
+#include "reproducer/case/storage.h"
+#include "reproducer/replay/series.h"
+#include "reproducer/steps/bisect/search.h"
+#include "reproducer/symptoms/symptom.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpurepro {
+namespace {
+
+/// Every installed release is tried when that takes no longer than this.
+constexpr double cheapSeconds = 15;
+Expected<Series> seriesOf(Session &session, const Case &subject) {
+  Family varied = familyOfStage(subject.signature.stage).value_or(Family::Llvm);
+  return seriesFor(session, needsOf(*subject.job), {varied, {subject.reproduction->toolchain}});
+}
+
+/// A digest of a verdict and of all that it depends on, but for the system's headers.
+std::string inputsOf(const Session &session, const Case &subject, const Toolchain &toolchain,
+                     Verdict verdict) {
+  const Settings &settings = session.settings;
+  return digest(subject.jobDigest + fingerprint(toolchain, rolesUsedBy(*subject.job)) +
+                printJson(json::Array{toJson(settings.timeout), toJson(settings.memoryMebibytes),
+                                      toJson(settings.device), toJson(verdict)}));
+}
+
+enum class Standing {
+  Current,
+  Outdated,
+  /// Its release is not installed, so the entry stays as a record of that release.
+  Recorded,
+  /// Its folder was not named this time, so nothing can tell whether it was rebuilt.
+  Unknown,
+};
+
+Standing standingOf(Session &session, const Case &subject, const Sample &entry) {
+  std::optional<Toolchain> toolchain = installedToolchainOf(session, subject, entry.toolchain);
+  if (!toolchain)
+    return ToolchainId(entry.toolchain).isRelease() ? Standing::Recorded : Standing::Unknown;
+  const Bisection &stored = *subject.bisection;
+  return entry.inputs == inputsOf(session, subject, *toolchain, entry.verdict) &&
+                 stored.headersDigest == digestHeaders(stored.headers)
+             ? Standing::Current
+             : Standing::Outdated;
+}
+
+std::vector<Release> ageOf(const ToolchainId &id) { return id.releases(); }
+
+class Bisector {
+public:
+  Bisector(Session &session, const Case &subject, Scope scope)
+      : session(session), subject(subject), symptom(symptomOf(subject.signature)), scope(scope),
+        needs(needsOf(*subject.job)), reduced(quickerJob(subject)),
+        atOnce(symptom.isLimit() ? 1 : session.settings.jobs) {}
+
+  Error run() {
+    TRY(layOut());
+    TRY(probeCheapOnes());
+    TRY(search());
+    // A crash that is flaky anywhere may be rarer still on a release that seemed to pass.
+    if (hasRun && llvm::any_of(samples, [](auto &one) { return one.verdict == Verdict::Flaky; })) {
+      passingRuns = runsToTrustAPassOnceFlaky;
+      for (size_t index = 0; index < history.size(); ++index)
+        if (history[index].verdict == Verdict::Pass && series.candidates[index].installed)
+          TRY(probe({index, /*confirming=*/true}));
+      TRY(search());
+    }
+    TRY(confirmCheapOnes());
+    return search();
+  }
+
+  Bisection result(bool stoppedEarly) const;
+
+private:
+  Error search() {
+    for (;;) {
+      std::vector<NextProbe> next = nextProbes(history, anchor, atOnce);
+      // "No release passes" is a claim about the original, too.
+      if (reduced && (reducedDiffers || (next.empty() && edgesOf(history).empty())))
+        TRY(abandonReduced());
+      else if (next.empty())
+        return Error::success();
+      else
+        TRY(forEachIndex(next.size(), atOnce, [&](size_t at) { return probe(next[at]); }));
+    }
+  }
+
+  Error abandonReduced() {
+    reduced = nullptr;
+    for (auto [entry, run] : llvm::zip(history, samples))
+      if (run.onReduced)
+        std::tie(entry, run) = std::pair(Probe(), Sample());
+    return probeCheapOnes();
+  }
+
+  /// Repeats the reduced input's verdicts on the original, where that takes little time.
+  Error confirmCheapOnes() {
+    for (bool bad : {true, false}) {
+      std::vector<size_t> chosen;
+      double slowest = 0;
+      for (const auto &[index, run] : llvm::enumerate(samples))
+        if (isBad(run.verdict) == bad && run.onReduced)
+          chosen.push_back(index);
+        else if (isBad(run.verdict) == bad)
+          slowest = std::max(slowest, run.seconds);
+      if (slowest <= slowSeconds)
+        TRY(forEachIndex(chosen.size(), atOnce,
+                         [&](size_t at) { return probe({chosen[at], /*confirming=*/true}); }));
+    }
+    return Error::success();
+  }
+
+  Error layOut() {
+    const Sample &reproduction = *subject.reproduction;
+    if (scope == Scope::Search)
+      series = TRY(seriesOf(session, subject));
+    else
+      series.gaps = subject.bisection->gaps;
+    std::map<std::string, Sample> kept = keepStoredVerdicts();
+    anchor = placeAnchor();
+    for (const ListedToolchain &candidate : series.candidates) {
+      Probe &entry = history.emplace_back(Probe{.needsDownload = !candidate.installed});
+      Sample &run = samples.emplace_back();
+      if (auto stored = kept.find(candidate.name); stored != kept.end()) {
+        run = stored->second;
+        entry = {run.verdict, /*confirmed=*/!run.onReduced &&
+                                  (!candidate.installed || isBoundaryEnd(candidate.name))};
+        entry.onReduced = run.onReduced;
+      }
+    }
+    if (!history[anchor].verdict || !isBad(*history[anchor].verdict) || samples[anchor].onReduced) {
+      samples[anchor] = reproduction;
+      samples[anchor].inputs =
+          inputsOf(session, subject, TRY(toolchainOf(session, subject, reproduction.toolchain)),
+                   reproduction.verdict);
+      history[anchor] = {.verdict = reproduction.verdict,
+                         .confirmed = needsNoSecondRun(reproduction),
+                         .needsDownload = session.toolchains.fetched(reproduction.toolchain)};
+    }
+    return Error::success();
+  }
+
+  /// True for a slow run of the original that a confirming run would only repeat.
+  bool needsNoSecondRun(const Sample &run) const {
+    return !run.onReduced && !run.cached && !symptom.isLimit() && run.seconds > slowSeconds &&
+           repeatSeconds(subject.signature, samplingFor(session, subject, Rigor::Confirm)) <
+               slowSeconds;
+  }
+
+  bool isBoundaryEnd(StringRef name) const {
+    return llvm::any_of(subject.bisection->boundaries, [&](auto &boundary) {
+      return name == boundary.good || name == boundary.bad;
+    });
+  }
+
+  /// The stored verdicts that need no new run. The series gains the stored toolchains that it
+  /// lacks, where they have a place in its order.
+  std::map<std::string, Sample> keepStoredVerdicts() {
+    std::map<std::string, Sample> kept;
+    if (!subject.bisection)
+      return kept;
+    std::vector<ListedToolchain> &all = series.candidates;
+    bool isOrdered = llvm::all_of(all, [](auto &one) { return ToolchainId(one.name).isRelease(); });
+    for (const Sample &entry : subject.bisection->timeline) {
+      Standing standing = standingOf(session, subject, entry);
+      if (standing == Standing::Current &&
+          (!session.settings.useCache || (entry.onReduced && !reduced)))
+        standing = Standing::Outdated;
+      bool holds = standing == Standing::Current || standing == Standing::Recorded;
+      if (holds)
+        kept[entry.toolchain] = entry;
+      else if (standing == Standing::Outdated)
+        outdated.push_back(entry.toolchain);
+      ListedToolchain candidate = {entry.toolchain, standing != Standing::Recorded};
+      bool mayRun = session.settings.toolchains.empty() && standing == Standing::Outdated;
+      if ((!holds && !mayRun) ||
+          llvm::is_contained(llvm::map_range(all, std::mem_fn(&ListedToolchain::name)),
+                             entry.toolchain))
+        continue;
+      if (scope == Scope::Refresh)
+        all.push_back(candidate);
+      else if (isOrdered && ToolchainId(entry.toolchain).isRelease())
+        all.insert(
+            llvm::find_if(all, [&](auto &one) { return ageOf(one.name) > ageOf(entry.toolchain); }),
+            candidate);
+    }
+    return kept;
+  }
+
+  /// The reproducing toolchain may be outside the series: an earlier patch release, or ROCm's own
+  /// LLVM among upstream's. It goes after those that it is newer than.
+  size_t placeAnchor() {
+    std::vector<ListedToolchain> &all = series.candidates;
+    const std::string &name = subject.reproduction->toolchain;
+    auto found =
+        llvm::find_if(all, [&](const ListedToolchain &other) { return other.name == name; });
+    if (found != all.end())
+      return found - all.begin();
+    std::optional<Toolchain> own = llvm::expectedToStdOptional(toolchainOf(session, subject, name));
+    found = llvm::find_if(all, [&](const ListedToolchain &other) {
+      std::vector<Release> age = ageOf(other.name);
+      return own && !age.empty() && own->release(age.back().family) < age.back();
+    });
+    size_t index = found - all.begin();
+    all.insert(found, {name, true});
+    return index;
+  }
+
+  Error probeCheapOnes() {
+    size_t installed = llvm::count_if(series.candidates, [](auto &one) { return one.installed; });
+    bool cheap = subject.reproduction->seconds * installed / session.settings.jobs <= cheapSeconds;
+    std::vector<size_t> chosen;
+    for (const auto &[index, candidate] : llvm::enumerate(series.candidates))
+      if (!history[index].verdict &&
+          (session.settings.all || (cheap && candidate.installed) || isKnownGood(candidate.name) ||
+           llvm::is_contained(outdated, candidate.name)))
+        chosen.push_back(index);
+    return forEachIndex(chosen.size(), atOnce, [&](size_t at) { return probe({chosen[at]}); });
+  }
+
+  /// A passing build's log says where to start; the run still decides.
+  bool isKnownGood(StringRef name) const {
+    std::optional<Release> release = Release::parse(name);
+    return release && llvm::any_of(subject.knownGood, [&](StringRef good) {
+             std::optional<Release> named = Release::parse(good);
+             return named && named->covers(*release);
+           });
+  }
+
+  Sampling samplingOf(NextProbe next) const {
+    bool isThorough = next.confirming || (session.settings.all && !reduced);
+    Sampling sampling = samplingFor(session, subject, isThorough ? Rigor::Confirm : Rigor::Search);
+    sampling.isFlaky |= passingRuns > runsToTrustAPass;
+    sampling.passingRuns = passingRuns;
+    sampling.freshness = next.confirming ? Freshness::Fresh : Freshness::Cached;
+    if (next.confirming && symptom.isLimit())
+      for (const Sample &other : samples)
+        if (other.verdict == Verdict::Pass)
+          sampling.limits = symptom.widened(sampling.limits, other);
+    return sampling;
+  }
+
+  Error probe(NextProbe next) {
+    const std::string &name = series.candidates[next.index].name;
+    Probe &entry = history[next.index];
+    Sample &kept = samples[next.index];
+    progress::status((next.confirming ? "confirming " : "trying ") + name);
+    std::optional<Toolchain> toolchain = TRY(obtainIfAvailable(session, name, needs, kept.output));
+    if (!toolchain) {
+      entry = {.verdict = Verdict::Unavailable, .lost = true};
+      return Error::success();
+    }
+    Sampling sampling = samplingOf(next);
+    if (next.confirming && entry.verdict == Verdict::Pass && !kept.onReduced &&
+        kept.runs >= passingRuns)
+      sampling.rigor = Rigor::Glance;
+    const Job &job = reduced && !next.confirming ? *reduced : *subject.job;
+    Sample fresh = TRY(sample(session, job, *toolchain, subject.signature, sampling));
+    fresh.onReduced = &job == reduced;
+    hasRun = true;
+    if (kept.onReduced &&
+        (isBad(kept.verdict) ? !isBad(fresh.verdict) : kept.verdict != fresh.verdict))
+      reducedDiffers = true;
+    // A compile that finishes under a wider limit was only slow, so its earlier verdict goes.
+    if (next.confirming && !kept.onReduced && (!symptom.isLimit() || isBad(fresh.verdict))) {
+      Verdict verdict = combine(kept.verdict, fresh.verdict);
+      unsigned runs = kept.runs + fresh.runs, failures = kept.failures + fresh.failures;
+      if (kept.failures > 0 && fresh.failures == 0)
+        fresh = kept;
+      std::tie(fresh.verdict, fresh.runs, fresh.failures) = std::tie(verdict, runs, failures);
+    }
+    kept = fresh;
+    kept.inputs = inputsOf(session, subject, *toolchain, kept.verdict);
+    entry.verdict = kept.verdict;
+    entry.onReduced = kept.onReduced;
+    entry.confirmed = next.confirming || needsNoSecondRun(kept);
+    return Error::success();
+  }
+
+  Session &session;
+  const Case &subject;
+  const Symptom &symptom;
+  Scope scope;
+  Roles needs;
+  /// Searching runs use this job when it is set. Confirming runs always use the original.
+  const Job *reduced;
+  size_t atOnce;
+  std::atomic<bool> reducedDiffers = subject.bisection && subject.bisection->reducedDiffers;
+  Series series;
+  History history;
+  std::vector<Sample> samples;
+  /// The stored toolchains that have changed since their verdicts.
+  Strings outdated;
+  std::atomic<bool> hasRun = false;
+  size_t anchor = 0;
+  unsigned passingRuns = runsToTrustAPass;
+};
+
+Bisection Bisector::result(bool stoppedEarly) const {
+  Bisection found = {
+      .gaps = series.gaps, .stoppedEarly = stoppedEarly, .reducedDiffers = reducedDiffers};
+  for (size_t index = 0; index < history.size(); ++index) {
+    if (history[index].lost)
+      addOnce(found.gaps, samples[index].output);
+    if (history[index].verdict && !history[index].lost)
+      found.timeline.push_back(samples[index]);
+    else
+      found.notTried.push_back(series.candidates[index].name);
+  }
+  std::set<std::string> headers;
+  for (const Sample &entry : found.timeline)
+    headers.insert(entry.headers.begin(), entry.headers.end());
+  if (subject.bisection) {
+    headers.insert(subject.bisection->headers.begin(), subject.bisection->headers.end());
+    if (scope == Scope::Refresh)
+      llvm::append_range(found.notTried, subject.bisection->notTried);
+  }
+  if (found.timeline.empty())
+    found.timeline = {*subject.reproduction};
+  found.headers = {headers.begin(), headers.end()};
+  found.headersDigest = digestHeaders(found.headers);
+  std::vector<Edge> edges = edgesOf(history);
+  // The edges that close the anchor's own run of failures come first, the regression foremost.
+  size_t below = llvm::count_if(edges, [&](Edge edge) { return edge.newer <= anchor; });
+  std::reverse(edges.begin(), edges.begin() + below);
+  if (below > 1 && below < edges.size())
+    std::rotate(edges.begin() + 1, edges.begin() + below, edges.begin() + below + 1);
+  for (Edge edge : edges) {
+    if (!history[edge.older].confirmed || !history[edge.newer].confirmed)
+      continue;
+    Boundary boundary = {samples[edge.older].toolchain, samples[edge.newer].toolchain};
+    if (isBad(*history[edge.older].verdict))
+      boundary = {boundary.bad, boundary.good, Change::Fix};
+    for (size_t index = edge.older + 1; index < edge.newer; ++index)
+      boundary.between.push_back(series.candidates[index].name);
+    found.boundaries.push_back(boundary);
+  }
+  return found;
+}
+
+} // namespace
+
+bool isBisectionOutdated(Session &session, const Case &subject) {
+  return llvm::any_of(subject.bisection->timeline, [&](const Sample &entry) {
+    return !entry.inputs.empty() && standingOf(session, subject, entry) == Standing::Outdated;
+  });
+}
+
+Error bisect(Session &session, Case &subject, Scope scope) {
+  Bisector bisector(session, subject, scope);
+  // After an interrupt, a toolchain that was being inspected may seem to be missing.
+  Error error = bisector.run();
+  if (!error)
+    error = checkInterrupt();
+  if (error) {
+    if (!subject.bisection || subject.bisection->stoppedEarly)
+      subject.bisection = bisector.result(/*stoppedEarly=*/true);
+    return error;
+  }
+  Bisection found = bisector.result(/*stoppedEarly=*/false);
+  auto isKept = [&](const Sample &earlier) {
+    return llvm::any_of(found.timeline, [&](const Sample &now) {
+      return earlier.onReduced ||
+             (now.toolchain == earlier.toolchain && now.verdict == earlier.verdict);
+    });
+  };
+  if (subject.bisection && !llvm::all_of(subject.bisection->timeline, isKept))
+    TRY(keepEarlierVersion(subject.folder));
+  subject.bisection = std::move(found);
+  return Error::success();
+}
+
+} // namespace gpurepro

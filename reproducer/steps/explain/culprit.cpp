@@ -1,0 +1,83 @@
+#include "reproducer/steps/explain/culprit.h"
+
+#include "backends/drivers/driver.h"
+#include "backends/drivers/hybrid.h"
+#include "backends/support/parallel.h"
+#include "reproducer/diagnostics/wording.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpurepro {
+namespace {
+
+bool gotPast(const Sample &run, const Signature &signature) {
+  return run.verdict == Verdict::Pass || (run.runs > 0 && run.stage && signature.stage &&
+                                          run.stage > signature.stage && !isBad(run.verdict));
+}
+
+} // namespace
+
+Expected<std::vector<Role>> findCulprits(Session &session, const Case &subject,
+                                         const Toolchain &good, const Toolchain &bad) {
+  const Job &job = subject.smallestJob();
+  std::vector<Role> changed = swappableRoles(job, good, bad);
+  if (changed.size() <= 1)
+    return changed;
+  Sampling sampling = samplingFor(session, subject, Rigor::Search);
+  sampling.rigor = sampling.isFlaky ? Rigor::Search : Rigor::Glance;
+  sampling.freshness = Freshness::Fresh;
+  auto swapEach = [&](const Toolchain &base, const Toolchain &donor,
+                      auto blames) -> Expected<std::vector<Role>> {
+    std::vector<Sample> runs(changed.size());
+    TRY(forEachIndex(changed.size(), session.settings.jobs, [&](size_t index) -> Error {
+      Hybrid hybrid = TRY(swapPart(base, changed[index], donor.parts.at(changed[index])));
+
+      runs[index] = TRY(sample(session, job, hybrid.toolchain, subject.signature, sampling));
+      return Error::success();
+    }));
+    std::vector<Role> blamed;
+    for (auto [role, run] : llvm::zip(changed, runs))
+      if (blames(run))
+        blamed.push_back(role);
+    // If every swap does it, the swapping itself is to blame.
+    return blamed.size() == changed.size() ? std::vector<Role>() : blamed;
+  };
+  std::vector<Role> bringers =
+      TRY(swapEach(good, bad, [](const Sample &run) { return isBad(run.verdict); }));
+  if (!bringers.empty())
+    return bringers;
+  return swapEach(bad, good, [&](const Sample &run) { return gotPast(run, subject.signature); });
+}
+
+Expected<std::string> findPass(Session &session, const Case &subject, const Toolchain &bad) {
+  std::optional<Stage> stage = subject.signature.stage;
+  if (!subject.signature.pass.empty() || (stage != Stage::LlvmOpt && stage != Stage::LlvmCodegen))
+    return subject.signature.pass;
+  bool alone = subject.isolated && !subject.isolated->job.commands.empty();
+  const Job &job = alone ? subject.isolated->job : subject.smallestJob();
+  auto limitedTo = [&](size_t limit) {
+    Job limited = job;
+    Command &command = limited.commands.back();
+    command = driverOf(command.role)
+                  .withLlvmOption(command, "-opt-bisect-limit=" + std::to_string(limit));
+    return replay(session, limited, bad, {.limits = limitsFor(session, subject)});
+  };
+  Outcome whole = TRY(limitedTo(INT32_MAX));
+  if (!isBad(judge(whole, subject.signature)))
+    return "";
+  if (std::string pass = diagnose(whole).root.pass; !pass.empty())
+    return pass;
+  // The first limit under which it fails; at 0, only the passes that cannot be skipped run.
+  Strings passes = passesRun(whole.output);
+  size_t low = 0, high = passes.size();
+  while (low < high) {
+    size_t middle = (low + high) / 2;
+    if (isBad(judge(TRY(limitedTo(middle)), subject.signature)))
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  return high == 0 ? "" : passes[high - 1];
+}
+
+} // namespace gpurepro

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "reproducer/case/case.h"
+
+namespace gpurepro {
+
+/// Names what changed and what gets around it, for a bisected case, in `subject.explanation`.
+Error explain(Session &session, Case &subject);
+
+/// What kind of trouble a bisected case is.
+Nature natureOf(const Case &subject, bool wasDeprecated);
+
+/// A digest of the results that an explanation rests on.
+std::string explanationInputs(const Case &subject);
+
+} // namespace gpurepro

@@ -1,0 +1,126 @@
+#include "reproducer/steps/reconstruct/build_files.h"
+
+#include "backends/support/json.h"
+#include "backends/support/memo.h"
+#include "backends/support/regex.h"
+#include "reproducer/log/user_text.h"
+#include "reproducer/steps/reconstruct/logged_command.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpurepro {
+namespace {
+
+struct DatabaseEntry {
+  std::string directory, command, file;
+  Strings arguments;
+
+  static void fields(auto &self, auto field) {
+    field("directory", self.directory);
+    field("command", self.command);
+    field("file", self.file);
+    field("arguments", self.arguments);
+  }
+};
+
+bool endsInPath(StringRef path, StringRef ending) {
+  return !ending.empty() && (path == ending || path.ends_with("/" + ending.str()));
+}
+
+/// From the compiler on: without `cd`, ccache or another launcher.
+Strings fromCompiler(Strings argv) {
+  argv.erase(argv.begin(), llvm::find_if(argv, [](StringRef word) { return roleOfProgram(word); }));
+  return argv;
+}
+
+/// A GPU compiler's command, with the files that tell whether it is a failure's.
+struct Compile {
+  RecordedCommand command;
+  std::string source, output;
+};
+
+std::optional<Compile> compileOf(const Strings &words, std::string folder, std::string source) {
+  Strings argv = fromCompiler(words);
+  if (!isDriverCommand(argv))
+    return std::nullopt;
+  std::string output = findOption(commandOf({}, argv), FlagKind::Output).value_or(Option()).value;
+  return Compile{{argv, std::move(folder), "compile_commands.json"}, std::move(source), output};
+}
+
+bool writesTarget(const Compile &compile, const Failure &failure) {
+  return endsInPath(failure.target, compile.output) || endsInPath(compile.output, failure.target);
+}
+
+Expected<std::vector<Compile>> readDatabase(const Path &file) {
+  Expected<std::vector<DatabaseEntry>> entries =
+      parseJson<std::vector<DatabaseEntry>>(TRY(readUserText(file)));
+  if (!entries)
+    return badInput(file.string() + " is not a valid compilation database: " +
+                        toProblem(entries.takeError()).cause,
+                    "the log lacks the command, so generate the file again, or remove it");
+  std::vector<Compile> compiles;
+  for (const DatabaseEntry &entry : *entries)
+    if (std::optional<Compile> compile =
+            compileOf(entry.arguments.empty() ? splitCommand(entry.command) : entry.arguments,
+                      entry.directory, entry.file))
+      compiles.push_back(std::move(*compile));
+  return compiles;
+}
+
+/// The command that writes the failed object, or else the first that compiles the same source.
+Expected<std::optional<RecordedCommand>> fromDatabase(const Path &file, const Failure &failure) {
+  static std::mutex mutex;
+  static std::map<std::string, std::vector<Compile>> parsed;
+  std::lock_guard guard(mutex);
+  std::string stamp = fileStamp(realPath(file));
+  if (!parsed.contains(stamp))
+    parsed.emplace(stamp, TRY(readDatabase(file)));
+  const std::vector<Compile> &all = parsed[stamp];
+  auto found = llvm::find_if(all, [&](auto &one) { return writesTarget(one, failure); });
+  if (found == all.end())
+    found = llvm::find_if(all, [&](auto &one) { return endsInPath(one.source, failure.source); });
+  return found == all.end() ? std::nullopt : std::optional(found->command);
+}
+
+/// A target's `build.make` has the recipe, and its `flags.make` the variables in it.
+std::optional<RecordedCommand> fromMakefiles(const SourceTree &tree, const Path &root,
+                                             const Failure &failure) {
+  static const LazyRE2 targetFolder = {R"(^(.*CMakeFiles/[^/]+\.dir)/)"};
+  Path folder = root / firstGroup(failure.target, *targetFolder);
+  if (!tree.allows(folder / "build.make") || !tree.allows(folder / "flags.make"))
+    return std::nullopt;
+  std::string recipes = readFileIfAny(folder / "build.make").value_or("");
+  std::string variables = readFileIfAny(folder / "flags.make").value_or("");
+  for (StringRef line : splitLines(variables))
+    if (auto [name, value] = line.split(" ="); !name.starts_with("#") && !name.empty())
+      recipes = llvm::join(llvm::split(recipes, "$(" + name.str() + ")"), value);
+  for (StringRef line : splitLines(recipes)) {
+    Strings words = line.starts_with("\t") ? splitCommand(line) : Strings();
+    if (std::optional<Compile> compile = compileOf(words, "", "");
+        compile && writesTarget(*compile, failure))
+      return RecordedCommand{compile->command.argv, words[0] == "cd" ? words[1] : failure.folder,
+                             "CMake's makefiles"};
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+Expected<std::optional<RecordedCommand>> findRecordedCommand(const SourceTree &tree,
+                                                             const Failure &failure) {
+  for (const Path &folder : llvm::reverse(tree.folders())) {
+    for (const Path &root : {folder, folder / "build"}) {
+      std::optional<RecordedCommand> found;
+      if (Path database = root / "compile_commands.json"; isFile(database) && tree.allows(database))
+        found = TRY(fromDatabase(database, failure));
+      if (!found)
+        found = fromMakefiles(tree, root, failure);
+      if (found)
+        return found;
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace gpurepro

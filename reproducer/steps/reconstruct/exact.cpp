@@ -1,0 +1,224 @@
+#include "reproducer/steps/reconstruct/exact.h"
+
+#include "backends/drivers/language.h"
+#include "backends/drivers/sanitize.h"
+#include "backends/support/interrupt.h"
+#include "backends/support/regex.h"
+#include "reproducer/case/storage.h"
+#include "reproducer/diagnostics/wording.h"
+#include "reproducer/replay/series.h"
+#include "reproducer/steps/reconstruct/build_files.h"
+#include "reproducer/steps/reconstruct/logged_command.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpurepro {
+namespace {
+
+class Gatherer {
+public:
+  Gatherer(Session &session, SourceTree &tree, IncludePath completeness)
+      : session(session), tree(tree), completeness(completeness) {}
+
+  Expected<Draft> gather(const Command &command) {
+    role = command.role;
+    // The input goes first: where it is found tells where the other paths went.
+    for (const Option &option : parseOptions(command))
+      if (option.kind == FlagKind::Input && languageOfFile(option.value))
+        tree.findFile(option.value);
+    expand(command.args, /*depth=*/0);
+    TRY(findPaths());
+    ProjectFiles project(session.workers, tree, includeFolders, completeness);
+    TRY(collect(project));
+    do
+      rewrite(project);
+    while (project.hasComputedIncludes() && TRY(project.addComputed(TRY(askForMissingHeader()))));
+    return draft;
+  }
+
+private:
+  /// Has the compiler list the job's headers, and gives the first that the job lacks.
+  Expected<std::string> askForMissingHeader() {
+    Job job = draft.job;
+    Assumptions unused;
+    sanitizeJob(job, session.isolation, unused);
+    job.commands = {withFlags(without(job.commands[0], {FlagKind::Action}), {"-M"})};
+    Roles needs = needsOf(job);
+    std::vector<ListedToolchain> all = TRY(seriesFor(session, needs, {})).candidates;
+    std::ranges::stable_sort(all, {}, &ListedToolchain::installed);
+    std::string why;
+    for (const ListedToolchain &candidate : llvm::reverse(all))
+      if (std::optional<Toolchain> toolchain =
+              TRY(obtainIfAvailable(session, candidate.name, needs, why))) {
+        // A toolchain that refuses the architecture reads no header, so the default is asked too.
+        for (const Job &form : {job, replaceArchitectures(job, {})})
+          if (Outcome outcome = TRY(replay(session, form, *toolchain));
+              outcome.passed() || !missingHeader(outcome.output).empty())
+            return missingHeader(outcome.output);
+        break;
+      }
+    return "";
+  }
+
+  void expand(const Strings &args, unsigned depth) {
+    constexpr unsigned maxDepth = 4;
+    for (const Option &option : parseOptions({role, args})) {
+      if (option.kind != FlagKind::ResponseFile) {
+        options.push_back(option);
+        continue;
+      }
+      std::optional<Path> file = depth < maxDepth ? tree.findFile(option.value) : std::nullopt;
+      // Any other file's words would end up in the case as flags.
+      static const LazyRE2 flagsFile = {R"(\.(?:rsp|resp|params|opts?|options|flags|args|txt)$)"};
+      if (file && occurs(file->string(), *flagsFile)) {
+        expand(splitCommand(readFileIfAny(*file).value_or("")), depth + 1);
+        continue;
+      }
+      completeness = IncludePath::Partial;
+      addOnce(draft.assumptions,
+              {Assumption::Kind::LostResponseFile, Path(option.value).filename().string()});
+    }
+  }
+
+  Error findPaths() {
+    Strings lostFolders;
+    paths.resize(options.size());
+    for (auto [option, path] : llvm::zip(options, paths)) {
+      if (option.kind == FlagKind::Input && languageOfFile(option.value)) {
+        path = tree.findFile(option.value);
+        if (!path && Path(option.value).is_relative())
+          path = tree.search(option.value);
+        if (!path)
+          return failed(option.value + " is not in the source or build folder",
+                        "say where it is now with --source-dir DIR and --build-dir DIR");
+        inputs.push_back(*path);
+      }
+      if (option.kind != FlagKind::IncludeFolder || isSystemInclude(option.value) ||
+          belongsToToolchain(option.value))
+        continue;
+      path = tree.findFolder(option.value);
+      if (path && !belongsToToolchain(*path))
+        includeFolders.push_back(*path);
+      else if (!path)
+        lostFolders.push_back(option.value);
+    }
+    if (inputs.empty())
+      return failed("the log does not show which file was being compiled",
+                    "build again with `gpurepro capture --` before the compiler");
+    if (!lostFolders.empty())
+      draft.assumptions.emplace_back(Assumption::Kind::LostFolders,
+                                     abbreviate(llvm::join(lostFolders, " "), 600));
+    return Error::success();
+  }
+
+  Error collect(ProjectFiles &project) {
+    for (const Path &input : inputs)
+      TRY(project.add(input));
+    std::string defines;
+    for (auto [option, path] : llvm::zip(options, paths)) {
+      if (option.kind == FlagKind::Define)
+        defines += "#define " + option.value + "\n";
+      if (option.kind != FlagKind::IncludeFile)
+        continue;
+      path = project.resolve(option.value, tree.findFolder(".").value_or(Path()));
+      if (path)
+        TRY(project.add(*path));
+    }
+    return project.addNamedInMacros(defines);
+  }
+
+  /// A name that a shell would take apart gets a plain one, beside the original's neighbours.
+  std::string harmlessName(const std::string &name) {
+    if (isHarmlessPath(name))
+      return name;
+    Path plain = Path(name).parent_path() /
+                 ("input" + std::to_string(renamed++) + Path(name).extension().string());
+    if (!isHarmlessPath(plain.string()))
+      plain = plain.filename();
+    auto file = draft.job.files.extract(name);
+    if (file)
+      draft.job.files[plain] = std::move(file.mapped());
+    return plain;
+  }
+
+  void rewrite(ProjectFiles &project) {
+    project.layOut();
+    draft.job = {.files = project.files()};
+    std::vector<Option> kept;
+    for (const Path &folder : project.guessedFolders())
+      kept.push_back({.words = {"-I" + project.nameOf(folder)}});
+    if (!kept.empty())
+      addOnce(draft.assumptions, "Some include folders were found by searching the source tree.");
+    for (auto [option, path] : llvm::zip(options, paths)) {
+      if (path) {
+        std::string name = project.nameOf(*path);
+        if (option.kind != FlagKind::IncludeFolder)
+          name = harmlessName(name);
+        if (option.kind == FlagKind::Input && draft.job.source.empty())
+          draft.job.source = name;
+        if (!name.empty())
+          kept.push_back(withValue(option, name));
+      } else if (option.kind == FlagKind::Output) {
+        kept.push_back(withValue(option, "output"));
+      } else if (option.kind != FlagKind::ToolchainPath &&
+                 (option.kind != FlagKind::IncludeFolder || isSystemInclude(option.value))) {
+        kept.push_back(option);
+      }
+    }
+    draft.job.commands = {makeCommand(role, kept)};
+  }
+
+  Session &session;
+  SourceTree &tree;
+  IncludePath completeness;
+  Role role = {};
+  std::vector<Option> options;
+  std::vector<std::optional<Path>> paths; ///< For each option, what it names in the tree.
+  std::vector<Path> includeFolders;
+  std::vector<Path> inputs;
+  unsigned renamed = 0;
+  Draft draft;
+};
+
+} // namespace
+
+Expected<Draft> draftFromTree(Session &session, SourceTree &tree, const Command &command,
+                              IncludePath completeness) {
+  return Gatherer(session, tree, completeness).gather(command);
+}
+
+Error draftExact(Session &session, const Failure &failure, Drafts &drafts) {
+  const Settings &settings = session.settings;
+  Strings argv = failure.command.value_or(Strings());
+  std::string folder = failure.folder, assumption;
+  bool whole = isDriverCommand(argv) && failure.skippedArguments == 0;
+  if (!whole) {
+    SourceTree tree(settings.sourceFolders, settings.buildFolder, folder);
+    if (std::optional<RecordedCommand> recorded = TRY(findRecordedCommand(tree, failure))) {
+      std::tie(argv, folder, whole) = std::tuple(recorded->argv, recorded->folder, true);
+      assumption =
+          "The log does not show the command; it is taken from " + recorded->recordedIn + ".";
+    } else {
+      assumption = "The log does not show the whole command; the flags that it leaves out are the "
+                   "compiler's defaults.";
+    }
+  }
+  Command command = commandOf(failure, argv);
+  if (!findOption(command, FlagKind::Input))
+    command = withFlags(command, {"-c", failure.source});
+  SourceTree tree(settings.sourceFolders, settings.buildFolder, folder);
+  Expected<Draft> draft =
+      draftFromTree(session, tree, withFlags(command, argv.empty() ? failure.flags : Strings()),
+                    whole ? IncludePath::Whole : IncludePath::Partial);
+  if (!draft) {
+    drafts.missing.push_back(toProblem(draft.takeError()).text());
+    return checkInterrupt();
+  }
+  if (!assumption.empty())
+    draft->assumptions.insert(draft->assumptions.begin(), assumption);
+  drafts.list.push_back(*draft);
+  return Error::success();
+}
+
+} // namespace gpurepro

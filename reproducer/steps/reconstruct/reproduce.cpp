@@ -1,0 +1,278 @@
+#include "reproducer/steps/reconstruct/reproduce.h"
+
+#include "backends/support/interrupt.h"
+#include "backends/support/progress.h"
+#include "reproducer/case/storage.h"
+#include "reproducer/diagnostics/wording.h"
+#include "reproducer/replay/series.h"
+#include "reproducer/steps/isolate/isolate.h"
+#include "reproducer/symptoms/symptom.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpurepro {
+namespace {
+
+enum class Reach {
+  AtHand,      ///< One run each, but for the log's own release.
+  AtHandAgain, ///< For a crash, which may be flaky.
+  Downloads,
+};
+
+std::vector<Release> releasesIn(const Strings &names) {
+  std::vector<Release> releases;
+  for (const std::string &name : names)
+    llvm::append_range(releases, ToolchainId(name).releases());
+  return releases;
+}
+
+/// How far the toolchain is from the log's releases. The nearest is the likeliest to fail alike.
+int distanceFrom(const Strings &logged, const Toolchain &toolchain) {
+  auto place = [](llvm::VersionTuple version) -> int {
+    return 10 * version.getMajor() + version.getMinor().value_or(0);
+  };
+  int distance = 0;
+  for (const Release &release : releasesIn(logged))
+    if (std::optional<Release> own = toolchain.release(release.family))
+      distance += std::abs(place(own->version) - place(release.version));
+  return distance;
+}
+
+/// True when each of the toolchain's releases is one that the log names. A log often names a ROCm
+/// only by its clang.
+bool isNamedIn(const Strings &logged, const Toolchain &toolchain) {
+  std::vector<Release> named = releasesIn(logged);
+  bool namesRocm = llvm::any_of(named, [](auto &one) { return one.family == Family::Rocm; });
+  return llvm::all_of(toolchain.releases, [&](Release release) {
+    if (release.family == Family::Rocm && !namesRocm)
+      release = {Family::Llvm, llvm::VersionTuple(toolchain.llvmMajor)};
+    return llvm::any_of(named, [&](const Release &wanted) { return wanted.covers(release); });
+  });
+}
+
+/// Newest, oldest, then ever closer together, so that few downloads cover the history.
+Strings spreadOut(const Strings &names) {
+  Strings order;
+  if (!names.empty())
+    addOnce(order, names.back());
+  for (size_t stride = llvm::bit_ceil(names.size()); stride > 0; stride /= 2)
+    for (size_t index = 0; index < names.size(); index += stride)
+      addOnce(order, names[index]);
+  return order;
+}
+
+class Reproducer {
+public:
+  Reproducer(Session &session, Case &subject, Strings preferred)
+      : session(session), subject(subject), preferred(std::move(preferred)) {}
+
+  Expected<bool> run(const std::vector<Draft> &drafts) {
+    for (Reach reach : {Reach::AtHand, Reach::AtHandAgain, Reach::Downloads}) {
+      if (reach == Reach::AtHandAgain && !symptomOf(subject.signature).mayBeFlaky())
+        continue;
+      // Other releases are worth their download only while the log's own is unknown or missing.
+      if (reach == Reach::Downloads && (ranLoggedRelease || lacksHeader))
+        break;
+      attempts.clear();
+      for (const Draft &draft : drafts) {
+        Roles needs = needsOf(draft.job);
+        for (const std::string &name : TRY(toolchainsFor(needs, reach))) {
+          if (firstAttempt && session.secondsLeft() <= 0) {
+            gaps.emplace_back("the budget ran out; raise --budget to try more toolchains");
+            return false;
+          }
+          std::string why;
+          std::optional<Toolchain> toolchain = TRY(obtainIfAvailable(session, name, needs, why));
+          if (!toolchain)
+            addOnce(gaps, why);
+          else if (TRY(attempt(draft, *toolchain, reach)))
+            return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  std::string account() const {
+    Strings parts;
+    if (firstAttempt) {
+      std::string what =
+          firstAttempt->verdict == Verdict::Pass
+              ? "compiles on " + firstAttempt->toolchain
+              : "gives on " + firstAttempt->toolchain + ": " + firstAttempt->complaint();
+      parts.push_back(
+          "no input gave the log's diagnostic on " +
+          (tried.size() == 1 ? tried[0] : "any of " + counted(tried.size(), "toolchain")) +
+          (firstOrigin == Origin::Synthesized
+               ? ""
+               : " (the " + spell(firstOrigin) + " one " + what + ")"));
+    }
+    if (lacksHeader)
+      parts.emplace_back("add the folder that holds the header with --source-dir DIR");
+    llvm::append_range(parts, gaps);
+    return llvm::join(parts, "; ");
+  }
+
+private:
+  Expected<Strings> toolchainsFor(const Roles &needs, Reach reach) {
+    Series series = TRY(seriesFor(session, needs, {Family::Cuda, preferred}));
+    for (const std::string &gap : series.gaps)
+      addOnce(gaps, gap);
+    Strings names, downloads;
+    if (reach == Reach::AtHand && session.settings.toolchains.empty())
+      for (const std::string &logged : preferred)
+        if (std::string name = ToolchainId(logged).isRelease()
+                                   ? completeName(session, logged, needs, preferred)
+                                   : "";
+            !name.empty())
+          addOnce(names, name);
+    // The log's, then the nearest to it, the user's own before those we fetched, and ROCm as
+    // shipped before a pair.
+    std::vector<std::pair<std::pair<int, size_t>, std::string>> ranked;
+    for (const ListedToolchain &candidate : llvm::reverse(series.candidates)) {
+      if (!candidate.installed)
+        continue;
+      Toolchain toolchain = TRY(session.toolchains.obtain(candidate.name, needs));
+      bool logged =
+          isNamedIn(preferred, toolchain) || llvm::is_contained(preferred, toolchain.name);
+      ranked.push_back(
+          {{logged ? -1 : distanceFrom(preferred, toolchain),
+            logged ? 0 : toolchain.roots.size() + isInside(toolchain.roots.back(), cacheFolder())},
+           candidate.name});
+    }
+    std::ranges::stable_sort(ranked, {}, [](const auto &entry) { return entry.first; });
+    for (const auto &[rank, name] : ranked)
+      addOnce(names, name);
+    for (const ListedToolchain &candidate : series.candidates)
+      if (!candidate.installed)
+        downloads.push_back(candidate.name);
+    return reach == Reach::Downloads ? spreadOut(downloads) : names;
+  }
+
+  Expected<bool> attempt(const Draft &draft, const Toolchain &toolchain, Reach reach) {
+
+    if (!attempts.emplace(&draft, toolchain.name).second)
+      return false;
+    progress::status("replaying the " + spell(draft.origin) + " input on " + toolchain.name);
+    Job job = draft.job;
+    bool logged = isNamedIn(preferred, toolchain);
+    // A crash that the log's own release does not show at once is probably flaky.
+    bool repeats = reach != (logged ? Reach::AtHandAgain : Reach::AtHand);
+    Sampling sampling = {limitsFor(session, subject), repeats ? Rigor::Search : Rigor::Glance,
+                         /*isFlaky=*/logged};
+    if (draft.refine)
+      job = draft.refine(TRY(replay(session, job, toolchain)).output).value_or(job);
+    Sample result = TRY(sample(session, job, toolchain, subject.signature, sampling));
+    if (isBad(result.verdict)) {
+      accept(draft, job, toolchain, TRY(measureRate(job, toolchain, result)));
+      if (!subject.signature.stage)
+        subject.signature.stage =
+            TRY(locateStage(session, job, toolchain, subject.signature, sampling.limits));
+      return true;
+    }
+    addOnce(tried, toolchain.name);
+    ranLoggedRelease |= logged && result.verdict != Verdict::Unavailable;
+    lacksHeader |= draft.origin == Origin::Exact && !missingHeader(result.output).empty();
+    if (!firstAttempt)
+      std::tie(firstAttempt, firstOrigin) = std::tie(result, draft.origin);
+    return false;
+  }
+
+  /// A crash that showed at once may still be flaky.
+  Expected<Sample> measureRate(const Job &job, const Toolchain &toolchain, const Sample &seen) {
+    Sampling sampling = {.limits = limitsFor(session, subject),
+                         .failingRuns = 2 * runsToTrustACrash};
+    if (seen.runs > 1 || 2 * seen.seconds >= repeatSeconds(subject.signature, sampling))
+      return seen;
+    Sample repeated = TRY(sample(session, job, toolchain, subject.signature, sampling));
+    return isBad(repeated.verdict) ? repeated : seen;
+  }
+
+  void accept(const Draft &draft, const Job &job, const Toolchain &toolchain,
+              const Sample &result) {
+    const Signature &logged = subject.failure.signature;
+    Signature seen = result.signature();
+    subject.origin = draft.origin;
+    subject.job = job;
+    subject.reproduction = result;
+    subject.missing.clear();
+    subject.assumptions = draft.assumptions;
+    using Kind = Assumption::Kind;
+    auto assume = [&](Assumption one) { addOnce(subject.assumptions, std::move(one)); };
+    for (const std::string &assumption : result.assumptions)
+      assume(assumption);
+    if (draft.origin == Origin::Synthesized)
+      assume("The input is made from the diagnostic alone. It shows the same diagnostic, which "
+             "need not be the same bug as in your build.");
+    if (logged.bare && logged.pass.empty() && logged.frames.empty())
+      assume("The log shows no more than that the compiler " +
+             std::string(logged.kind == FailureKind::Crash ? "crashed" : "was stopped") +
+             ", so the match rests on that alone.");
+    if (!isNamedIn(subject.failure.toolchains, toolchain))
+      assume(subject.failure.toolchains.empty()
+                 ? Assumption(Kind::InferredToolchain, result.toolchain)
+                 : Assumption(Kind::StandInToolchain, result.toolchain,
+                              llvm::join(subject.failure.toolchains, ", ")));
+    if (!logged.bare && seen.message != logged.message)
+      assume({Kind::OtherMessage, seen.message});
+    subject.signature = completeSignature(subject.signature, seen);
+  }
+
+  Session &session;
+  Case &subject;
+  Strings preferred;
+  std::set<std::pair<const Draft *, std::string>> attempts;
+  Strings tried, gaps;
+  std::optional<Sample> firstAttempt;
+  Origin firstOrigin = Origin::Exact;
+  bool ranLoggedRelease = false;
+  bool lacksHeader = false;
+};
+
+Error searchFor(Session &session, Case &subject, Drafts drafts, Strings preferred) {
+  subject.reproduction.reset();
+  Reproducer search(session, subject, std::move(preferred));
+  bool reproduced = TRY(search.run(drafts.list));
+  // A toolchain that was interrupted while it was being asked its version seems to be missing.
+  TRY(checkInterrupt());
+  if (reproduced)
+    return Error::success();
+  if (std::string account = search.account(); !account.empty())
+    drafts.missing.insert(drafts.list[0].origin == Origin::Synthesized ? drafts.missing.end()
+                                                                       : drafts.missing.begin(),
+                          account);
+  subject.missing = llvm::join(drafts.missing, "; ");
+  // An input that was only a guess, and a wrong one, is not worth keeping.
+  if (!drafts.list.empty() && (drafts.list[0].origin != Origin::Synthesized || subject.job)) {
+    subject.origin = drafts.list[0].origin;
+    subject.job = drafts.list[0].job;
+    subject.assumptions = drafts.list[0].assumptions;
+  }
+  return Error::success();
+}
+
+} // namespace
+
+Error reproduce(Session &session, Case &subject, Drafts drafts) {
+  for (Draft &draft : drafts.list) {
+    if (!session.settings.archs.empty() && !hasBuiltInRole(draft.job))
+      draft.job = replaceArchitectures(draft.job, session.settings.archs);
+    sanitizeJob(draft.job, session.isolation, draft.assumptions);
+  }
+  return searchFor(session, subject, std::move(drafts), subject.failure.toolchains);
+}
+
+Expected<Case> reproduceAgain(Session &session, Case subject) {
+  if (!subject.job)
+    return subject;
+  Strings preferred = subject.failure.toolchains;
+  if (subject.reproduction)
+    preferred.insert(preferred.begin(), subject.reproduction->toolchain);
+  Draft own = {*subject.origin, *subject.job, subject.assumptions};
+  std::erase_if(own.assumptions, std::mem_fn(&Assumption::isAboutToolchain));
+  TRY(searchFor(session, subject, {{own}}, preferred));
+  return subject;
+}
+
+} // namespace gpurepro

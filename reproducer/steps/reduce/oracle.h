@@ -1,0 +1,51 @@
+// Whether a candidate still shows the failure.
+#pragma once
+
+#include "reproducer/steps/reduce/reduction.h"
+
+#include "llvm/ADT/StringMap.h"
+
+namespace gpurepro::reducer {
+
+/// Turns a candidate into the job that is run for it, or none where it cannot be run. Without
+/// a builder, the candidate itself is run.
+using TestBuilder = std::function<Expected<std::optional<Job>>(const Job &candidate)>;
+
+/// Thread-safe, and asks no question twice.
+class Oracle {
+public:
+  /// With `OneStage`, a test is one stage on a small input, so a hang shows long before the limit.
+  enum class Runs { RealDriver, OneStage };
+
+  explicit Oracle(Reduction &reduction, TestBuilder bad = {}, TestBuilder good = {},
+                  Runs runs = Runs::RealDriver)
+      : reduction(reduction), badTest(std::move(bad)), goodTest(std::move(good)), runs(runs) {}
+
+  /// It fails on the bad toolchain with the Signature, or the user's script accepts it.
+  Expected<bool> fails(const Job &candidate, const std::stop_token &stop = {});
+  /// It fails, and passes on the good toolchain. The two run side by side.
+  Expected<bool> holds(const Job &candidate);
+
+private:
+  using Question = llvm::function_ref<Expected<bool>()>;
+  Expected<bool> remembered(const std::string &key, const std::stop_token &stop, Question ask);
+  Expected<bool> passes(const Job &candidate, const std::stop_token &stop);
+  Expected<bool> failsOnce(const Job &job, const std::stop_token &stop);
+  Expected<bool> isTheOriginalError(const Outcome &outcome);
+  Expected<bool> scriptAccepts(const Job &job, const std::stop_token &stop);
+  Limits limitsFor(const Job &job);
+  Freshness freshness() const;
+
+  Reduction &reduction;
+  TestBuilder badTest;
+  TestBuilder goodTest;
+  Runs runs;
+  std::mutex mutex;
+  llvm::StringMap<bool> answers;
+  /// The slowest run that showed the failure.
+  double slowest = 0;
+  std::mutex originalMutex;
+  std::optional<Diagnosis> original;
+};
+
+} // namespace gpurepro::reducer
