@@ -125,7 +125,7 @@ public:
                                                const Experiments &) const {
     return std::nullopt;
   }
-  /// `command` stopping after each stage, the earliest first, where its output does not name them.
+  /// `command` stopping after each stage at which it can, the earliest first.
   virtual std::vector<std::pair<Stage, Command>> stops(const Command &) const { return {}; }
   /// `command` with one more option for LLVM's passes.
   virtual Command withLlvmOption(const Command &command, const std::string &option) const {

@@ -1,7 +1,5 @@
 #include "reproducer/case/case.h"
 
-#include "reproducer/symptoms/symptom.h"
-
 #include "llvm/ADT/STLExtras.h"
 
 namespace gpurepro {
@@ -21,19 +19,6 @@ Sampling samplingFor(const Session &session, const Case &subject, Rigor rigor) {
   return {limitsFor(session, subject), rigor,
           (subject.reproduction && isFlaky(*subject.reproduction)) ||
               (subject.bisection && llvm::any_of(subject.bisection->timeline, isFlaky))};
-}
-
-const Job *quickerJob(const Case &subject) {
-  auto isSlow = [](const Sample &run) { return run.seconds > slowSeconds || run.onReduced; };
-  // A driver that refuses a flag does so at once, but a release that takes it may take long.
-  bool isWanted = isSlow(*subject.reproduction) || subject.signature.stage == Stage::Driver ||
-                  (subject.bisection && llvm::any_of(subject.bisection->timeline, isSlow));
-  const Job *job = subject.reduction ? &subject.reduction->job
-                   : subject.draft   ? &*subject.draft
-                                     : nullptr;
-  return isWanted && job && *job != *subject.job && !symptomOf(subject.signature).isLimit()
-             ? job
-             : nullptr;
 }
 
 Expected<Toolchain> toolchainOf(Session &session, const Case &subject, StringRef name) {

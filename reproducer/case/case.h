@@ -205,10 +205,6 @@ Limits limitsFor(const Session &session, const Case &subject);
 /// How to run a reproduced case for a verdict of that rigor.
 Sampling samplingFor(const Session &session, const Case &subject, Rigor rigor);
 
-/// A smaller job that searches can run in place of a slow original. Null when there is none, or
-/// when the original compiles quickly.
-const Job *quickerJob(const Case &subject);
-
 /// A compile that takes longer than this is worth avoiding.
 constexpr double slowSeconds = 2;
 

@@ -8,7 +8,6 @@
 
 namespace gpurepro {
 
-/// The file that holds the gpu.module in every job made from a kernel.
 /// True when releases of `family` compile for `arch`: LLVM's for both vendors, a vendor's for its
 /// own.
 bool compilesFor(Family family, const Architecture &arch);

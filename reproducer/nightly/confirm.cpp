@@ -2,11 +2,10 @@
 
 #include "backends/support/clock.h"
 #include "reproducer/diagnostics/wording.h"
+#include "reproducer/replay/outcome_cache.h"
 #include "reproducer/symptoms/symptom.h"
 
 #include "llvm/ADT/STLExtras.h"
-
-#include <csignal>
 
 namespace gpurepro::nightly {
 namespace {
@@ -17,11 +16,6 @@ Verdict verdictOf(const Outcome &outcome, const Expectation &expected) {
   // Exit 126 or 127 means a half-built toolchain: a program or library could not be loaded.
   bool didNotStart = llvm::is_contained({cannotExecute, notFound}, outcome.status.shellCode());
   return verdict == Verdict::Different && didNotStart ? Verdict::Unavailable : verdict;
-}
-
-/// Timeouts and kills depend on the machine's load, so their results are not reused.
-bool isRepeatable(const Outcome &outcome, const Signature &signature) {
-  return !symptomOf(signature).isLimit() && outcome.status.shellCode() != 128 + SIGKILL;
 }
 
 void setFlaky(Cell &cell) {
@@ -35,7 +29,7 @@ Error confirmFailure(Cell &cell, const Outcome &first, const Expectation &expect
   cell.evidence = Evidence::of(first, expected.quotesSource);
   Signature signature = cell.evidence->signature();
   cell.result = Result::Fail;
-  cell.reusable = isRepeatable(first, signature);
+  cell.reusable = isReusable(first);
   if (expected.wasFlaky && expected.sameKey) {
     setFlaky(cell);
     return Error::success();

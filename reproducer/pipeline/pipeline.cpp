@@ -13,6 +13,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <future>
+
 namespace gpurepro {
 namespace {
 
@@ -34,7 +36,15 @@ struct Run {
   /// A log asks for a new search. A stored case goes on where it stopped.
   const bool isFromLog = open.replayed && !goal.step;
   const bool startsOver = isFromLog && !settings.useCache;
+
+  /// Guards `subject` and `open.seconds` while `earlyReduction` runs.
+  std::mutex mutex;
+  /// The good toolchain of the reduction that started during the bisection.
+  std::string earlyGood;
+  std::future<std::optional<Problem>> earlyReduction;
 };
+
+bool isWanted(const Goal &goal, Step step);
 
 /// A replay that does not reproduce leaves a case that once did as it is.
 Error replayCase(Run &run) {
@@ -51,11 +61,55 @@ Error replayCase(Run &run) {
   return Error::success();
 }
 
+/// Confirming a boundary leaves a core idle for long, so the reduction starts beside it, on a copy
+/// of the case. If the boundary then moves, the reduction goes on against the new good release.
+void startEarlyReduction(Run &run, Case copy, const Bisection &likely) {
+  if (!isWanted(run.goal, Step::Reduce) || !copy.draft || run.settings.jobs == 1 ||
+      likely.boundaries.empty())
+    return;
+  copy.bisection = likely;
+  run.earlyReduction =
+      std::async(std::launch::async, [&run, copy]() mutable -> std::optional<Problem> {
+        Stopwatch stopwatch;
+        auto save = [&](const Case &latest) {
+          std::lock_guard guard(run.mutex);
+          run.earlyGood = nearestBoundary(latest)->good;
+          run.open.seconds[spell(Step::Reduce)] = stopwatch.seconds();
+          std::tie(run.subject.reduction, run.subject.draft, run.subject.isolated) =
+              std::tie(latest.reduction, latest.draft, latest.isolated);
+          return saveCase(run.subject);
+        };
+        Error error = reduceCase(run.session, copy, Start::FromDraft, save);
+        if (!error && !run.earlyGood.empty())
+          error = save(copy);
+        return error ? std::optional(toProblem(std::move(error))) : std::nullopt;
+      });
+}
+
+Error awaitEarlyReduction(Run &run) {
+  std::optional<Problem> problem =
+      run.earlyReduction.valid() ? run.earlyReduction.get() : std::nullopt;
+  return problem ? raise(*problem) : Error::success();
+}
+
 Error bisectCase(Run &run) {
-  const std::optional<Bisection> &stored = run.subject.bisection;
-  bool searches = run.isFromLog || run.goal.step == Step::Bisect || !stored ||
-                  stored->stoppedEarly || run.settings.all || !run.settings.toolchains.empty();
-  return bisect(run.session, run.subject, searches ? Scope::Search : Scope::Refresh);
+  Case searched = run.subject;
+  bool searches = run.isFromLog || run.goal.step == Step::Bisect || !searched.bisection ||
+                  searched.bisection->stoppedEarly || run.settings.all ||
+                  !run.settings.toolchains.empty();
+  Error error =
+      bisect(run.session, searched, searches ? Scope::Search : Scope::Refresh,
+             [&](const Bisection &likely) { startEarlyReduction(run, searched, likely); });
+  std::lock_guard guard(run.mutex);
+  run.subject.bisection = searched.bisection;
+  return error;
+}
+
+bool needsNoReduction(Run &run) {
+  const Boundary *boundary = nearestBoundary(run.subject);
+  return run.earlyGood.empty() ? !run.startsOver && run.goal.step != Step::Reduce &&
+                                     isReduced(run.session, run.subject)
+                               : boundary && boundary->good == run.earlyGood;
 }
 
 struct StepRow {
@@ -71,8 +125,7 @@ const std::vector<StepRow> &stepTable() {
   // clang-format off
   static const std::vector<StepRow> table = {
       {Isolate, {},
-       // The reduction isolates the stage of its own result.
-       [](Run &) { return true; },
+       [](Run &run) { return run.goal.step != Isolate; }, // The reduction isolates its own result.
        [](Run &run) { return isolateCase(run.session, run.subject, *run.open.replayed->reproduction); }},
       {CoarseReduce, {},
        [](Run &run) { return !run.startsOver && (run.subject.reduction || run.subject.draft); },
@@ -82,11 +135,16 @@ const std::vector<StepRow> &stepTable() {
        [](Run &run) { return run.goal.step == Reduce && !run.settings.toolchains.empty(); },
        bisectCase},
       {Reduce, {CoarseReduce, Bisect},
-       [](Run &run) { return !run.startsOver && isReduced(run.session, run.subject); },
-       [](Run &run) { return reduceCase(run.session, run.subject, run.startsOver ? Start::Anew : Start::FromLastResult); }},
+       needsNoReduction,
+       [](Run &run) {
+         Start start = run.startsOver && run.earlyGood.empty() ? Start::Anew : Start::FromLastResult;
+         return reduceCase(run.session, run.subject, start, saveCase);
+       }},
       {Explain, {CoarseReduce, Bisect},
-       [](Run &run) { return run.settings.useCache && run.subject.explanation &&
-                             run.subject.explanation->inputs == explanationInputs(run.subject); },
+       [](Run &run) {
+         return run.goal.step != Explain && run.settings.useCache && run.subject.explanation &&
+                run.subject.explanation->inputs == explanationInputs(run.subject);
+       },
        [](Run &run) { return explain(run.session, run.subject); }},
       {Report, {CoarseReduce, Bisect, Explain},
        [](Run &) { return false; },
@@ -105,24 +163,26 @@ bool isWanted(const Goal &goal, Step step) {
 Error timed(Run &run, Step step, Error (*perform)(Run &)) {
   Stopwatch stopwatch;
   Error error = perform(run);
+  std::lock_guard guard(run.mutex);
   run.open.seconds[spell(step)] += stopwatch.seconds();
   // A step may have taken an interrupted run for a toolchain that cannot tell.
   return error ? std::move(error) : checkInterrupt();
 }
 
-Error performSteps(Run &run) {
-  std::optional<Deadline> deadline(std::in_place, run.session.secondsLeft(),
-                                   Deadline::Kind::Budget);
+Error performSteps(Run &run, std::optional<Deadline> &deadline) {
   for (const StepRow &row : stepTable()) {
     if (!isWanted(run.goal, row.step))
       continue;
+    TRY(awaitEarlyReduction(run));
     // The report is written however little time is left.
     if (row.step == Step::Report)
       deadline.reset();
-    if (run.goal.step == row.step || !row.canBeSkipped(run)) {
+    bool isSkipped = row.canBeSkipped(run);
+    if (!isSkipped)
       TRY(timed(run, row.step, row.perform));
+    std::lock_guard guard(run.mutex);
+    if (!isSkipped)
       TRY(saveCase(run.subject));
-    }
     run.goal.onResult(row.step);
   }
   return Error::success();
@@ -174,7 +234,10 @@ Error runSteps(Session &session, OpenCase &open, const Goal &goal) {
   if (goal.step != Step::Isolate)
     adoptReplay(run.subject, *open.replayed);
 
-  Error error = performSteps(run);
+  std::optional<Deadline> deadline(std::in_place, session.secondsLeft(), Deadline::Kind::Budget);
+  Error error = performSteps(run, deadline);
+  llvm::consumeError(awaitEarlyReduction(run));
+  deadline.reset();
   if (!error)
     return error;
   Problem problem = toProblem(std::move(error));

@@ -22,42 +22,38 @@ struct Entry {
   }
 };
 
+Path fileOf(StringRef key) {
+  return cacheFolder() / "outcomes" / key.take_front(2).str() / key.drop_front(2).str();
+}
+
 } // namespace
 
-CachedOutcome::CachedOutcome(const Job &job, const Toolchain &toolchain, const Limits &limits)
-    : limits(limits) {
+std::string outcomeKey(const Job &job, const Toolchain &toolchain) {
   // gpurepro chooses flags and runs stages itself, so another build of it may see another outcome.
   static const std::string ownBuild =
       fileStamp(ownProgram()) + fileStamp(helperProgram("gpurepro-worker"));
-  std::string key = ownBuild + digestOf(job) + fingerprint(toolchain, rolesUsedBy(job));
-  for (const Release &release : toolchain.releases)
-    key += release.name();
-  std::string hashed = digest(key);
-  file = cacheFolder() / "outcomes" / hashed.substr(0, 2) / hashed.substr(2);
+  return digest(ownBuild + digestOf(job) + fingerprint(toolchain, rolesUsedBy(job)) +
+                toolchain.releaseId().name());
 }
 
-std::optional<Outcome> CachedOutcome::load() const {
-  std::optional<std::string> text = readFileIfAny(file);
+bool isReusable(const Outcome &outcome) {
+  Ending ending = outcome.status.ending;
+  return outcome.unavailable.empty() && (ending == Ending::Exited || ending == Ending::Signalled) &&
+         outcome.status.shellCode() != 128 + SIGKILL && missingHeader(outcome.output).empty() &&
+         (outcome.passed() || diagnose(outcome).root.kind != FailureKind::OutOfMemory);
+}
+
+std::optional<Outcome> loadOutcome(StringRef key) {
+  std::optional<std::string> text = readFileIfAny(fileOf(key));
   std::optional<Entry> entry =
       text ? llvm::expectedToStdOptional(parseJson<Entry>(*text)) : std::nullopt;
   if (!entry || entry->headersDigest != digestHeaders(entry->outcome.headers))
     return std::nullopt;
-  // An outcome holds under any limits that it stayed within.
-  Outcome &outcome = entry->outcome;
-  if (outcome.seconds > limits.seconds ||
-      (limits.memoryBytes && outcome.peakBytes > limits.memoryBytes))
-    return std::nullopt;
-  outcome.cached = true;
-  return outcome;
+  return entry->outcome;
 }
 
-Error CachedOutcome::store(const Outcome &outcome) const {
-  Ending ending = outcome.status.ending;
-  if (!outcome.unavailable.empty() || (ending != Ending::Exited && ending != Ending::Signalled) ||
-      outcome.status.shellCode() == 128 + SIGKILL || !missingHeader(outcome.output).empty() ||
-      (!outcome.passed() && diagnose(outcome).root.kind == FailureKind::OutOfMemory))
-    return Error::success();
-  return writeFile(file, printJson(toJson(Entry{outcome, digestHeaders(outcome.headers)})));
+Error storeOutcome(StringRef key, const Outcome &outcome) {
+  return writeFile(fileOf(key), printJson(toJson(Entry{outcome, digestHeaders(outcome.headers)})));
 }
 
 } // namespace gpurepro

@@ -7,17 +7,13 @@
 
 namespace gpurepro {
 
-class CachedOutcome {
-public:
-  CachedOutcome(const Job &job, const Toolchain &toolchain, const Limits &limits);
+std::string outcomeKey(const Job &job, const Toolchain &toolchain);
 
-  std::optional<Outcome> load() const;
-  /// Leaves out time-outs, kills, missing headers and `unavailable`, which depend on the machine.
-  Error store(const Outcome &outcome) const;
+/// False for time-outs, kills, missing headers and `unavailable`, which depend on the machine.
+bool isReusable(const Outcome &outcome);
 
-private:
-  Path file;
-  Limits limits;
-};
+/// Nothing when there is none, or when a system header that the run read has changed.
+std::optional<Outcome> loadOutcome(StringRef key);
+Error storeOutcome(StringRef key, const Outcome &outcome);
 
 } // namespace gpurepro

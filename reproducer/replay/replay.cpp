@@ -68,14 +68,29 @@ Expected<Outcome> replay(Session &session, const Job &job, const Toolchain &tool
                          const RunOptions &options) {
   if (session.replayer)
     return session.replayer(job, toolchain);
-  if (!session.settings.useCache || options.freshness == Freshness::Fresh ||
-      !options.keep.empty() || runsCode(job))
+  if (!options.keep.empty() || runsCode(job))
     return runFresh(session, job, toolchain, options);
-  CachedOutcome cached(job, toolchain, options.limits.value_or(session.limits));
-  if (std::optional<Outcome> outcome = cached.load())
-    return *outcome;
+  Limits limits = options.limits.value_or(session.limits);
+  std::string key = outcomeKey(job, toolchain);
+  bool mayReuse = options.freshness == Freshness::Cached,
+       usesDisk = mayReuse && session.settings.useCache;
+  std::optional<Outcome> known;
+  if (mayReuse && session.ownOutcomes->contains(key))
+    known = session.ownOutcomes->find(key)->second;
+  else if (usesDisk)
+    known = loadOutcome(key);
+  // An outcome holds under any limits that it stayed within.
+  if (known && known->seconds <= limits.seconds &&
+      (!limits.memoryBytes || known->peakBytes <= limits.memoryBytes)) {
+    known->cached = true;
+    return *known;
+  }
   Outcome outcome = TRY(runFresh(session, job, toolchain, options));
-  TRY(cached.store(outcome));
+  constexpr double worthKeeping = 0.2;
+  if (outcome.seconds > worthKeeping && isReusable(outcome))
+    session.ownOutcomes->emplace(key, outcome);
+  if (usesDisk && isReusable(outcome))
+    TRY(storeOutcome(key, outcome));
   return outcome;
 }
 

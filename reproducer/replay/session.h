@@ -61,6 +61,8 @@ struct Session {
   std::counting_semaphore<> slots;
   /// The controls that a toolchain has passed in this process.
   Synchronized<std::set<std::string>> passedControls;
+  /// The slower runs of this process. They serve later steps, also under `--no-cache`.
+  Synchronized<std::map<std::string, Outcome>> ownOutcomes;
 };
 
 } // namespace gpurepro

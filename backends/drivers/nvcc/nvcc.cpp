@@ -77,6 +77,14 @@ public:
            spell(stage);
   }
 
+  std::vector<std::pair<Stage, Command>> stops(const Command &command) const override {
+    std::optional<Option> action = findOption(command, FlagKind::Action);
+    if (architecturesOf(command).size() > 1 || !action || action->name != "-c")
+      return {};
+    Command base = without(command, {FlagKind::Action});
+    return {{Stage::Cicc, withFlags(base, {"-ptx"})}, {Stage::Ptxas, withFlags(base, {"-cubin"})}};
+  }
+
   /// Only ptxas can be run alone by a reader. For the other stages the job has just the input.
   Expected<std::optional<Job>> isolate(const Job &job, std::optional<Stage> failing,
                                        const Experiments &experiments) const override {

@@ -7,6 +7,7 @@
 #include "reproducer/case/storage.h"
 #include "reproducer/replay/series.h"
 #include "reproducer/steps/bisect/search.h"
+#include "reproducer/steps/isolate/isolate.h"
 #include "reproducer/symptoms/symptom.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -54,12 +55,13 @@ std::vector<Release> ageOf(const ToolchainId &id) { return id.releases(); }
 
 class Bisector {
 public:
-  Bisector(Session &session, const Case &subject, Scope scope)
+  Bisector(Session &session, const Case &subject, Scope scope, OnLikelyBoundary onLikely)
       : session(session), subject(subject), symptom(symptomOf(subject.signature)), scope(scope),
-        needs(needsOf(*subject.job)), reduced(quickerJob(subject)),
+        onLikely(std::move(onLikely)), needs(needsOf(*subject.job)),
         atOnce(symptom.isLimit() ? 1 : session.settings.jobs) {}
 
   Error run() {
+    reduced = TRY(quickerJob(session, subject));
     TRY(layOut());
     TRY(probeCheapOnes());
     TRY(search());
@@ -75,12 +77,15 @@ public:
     return search();
   }
 
-  Bisection result(bool stoppedEarly) const;
+  enum class Progress { Unconfirmed, Stopped, Done };
+  Bisection result(Progress progress) const;
 
 private:
   Error search() {
     for (;;) {
       std::vector<NextProbe> next = nextProbes(history, anchor, atOnce);
+      if (reduced && !next.empty() && next[0].confirming && onLikely)
+        std::exchange(onLikely, nullptr)(result(Progress::Unconfirmed));
       // "No release passes" is a claim about the original, too.
       if (reduced && (reducedDiffers || (next.empty() && edgesOf(history).empty())))
         TRY(abandonReduced());
@@ -92,7 +97,7 @@ private:
   }
 
   Error abandonReduced() {
-    reduced = nullptr;
+    reduced.reset();
     for (auto [entry, run] : llvm::zip(history, samples))
       if (run.onReduced)
         std::tie(entry, run) = std::pair(Probe(), Sample());
@@ -214,7 +219,8 @@ private:
 
   Error probeCheapOnes() {
     size_t installed = llvm::count_if(series.candidates, [](auto &one) { return one.installed; });
-    bool cheap = subject.reproduction->seconds * installed / session.settings.jobs <= cheapSeconds;
+    bool cheap = reduced ||
+                 subject.reproduction->seconds * installed / session.settings.jobs <= cheapSeconds;
     std::vector<size_t> chosen;
     for (const auto &[index, candidate] : llvm::enumerate(series.candidates))
       if (!history[index].verdict &&
@@ -262,7 +268,7 @@ private:
       sampling.rigor = Rigor::Glance;
     const Job &job = reduced && !next.confirming ? *reduced : *subject.job;
     Sample fresh = TRY(sample(session, job, *toolchain, subject.signature, sampling));
-    fresh.onReduced = &job == reduced;
+    fresh.onReduced = &job != &*subject.job;
     hasRun = true;
     if (kept.onReduced &&
         (isBad(kept.verdict) ? !isBad(fresh.verdict) : kept.verdict != fresh.verdict))
@@ -287,9 +293,10 @@ private:
   const Case &subject;
   const Symptom &symptom;
   Scope scope;
+  OnLikelyBoundary onLikely;
   Roles needs;
   /// Searching runs use this job when it is set. Confirming runs always use the original.
-  const Job *reduced;
+  std::optional<Job> reduced;
   size_t atOnce;
   std::atomic<bool> reducedDiffers = subject.bisection && subject.bisection->reducedDiffers;
   Series series;
@@ -302,9 +309,10 @@ private:
   unsigned passingRuns = runsToTrustAPass;
 };
 
-Bisection Bisector::result(bool stoppedEarly) const {
-  Bisection found = {
-      .gaps = series.gaps, .stoppedEarly = stoppedEarly, .reducedDiffers = reducedDiffers};
+Bisection Bisector::result(Progress progress) const {
+  Bisection found = {.gaps = series.gaps,
+                     .stoppedEarly = progress != Progress::Done,
+                     .reducedDiffers = reducedDiffers};
   for (size_t index = 0; index < history.size(); ++index) {
     if (history[index].lost)
       addOnce(found.gaps, samples[index].output);
@@ -332,7 +340,8 @@ Bisection Bisector::result(bool stoppedEarly) const {
   if (below > 1 && below < edges.size())
     std::rotate(edges.begin() + 1, edges.begin() + below, edges.begin() + below + 1);
   for (Edge edge : edges) {
-    if (!history[edge.older].confirmed || !history[edge.newer].confirmed)
+    if (progress == Progress::Stopped &&
+        !(history[edge.older].confirmed && history[edge.newer].confirmed))
       continue;
     Boundary boundary = {samples[edge.older].toolchain, samples[edge.newer].toolchain};
     if (isBad(*history[edge.older].verdict))
@@ -352,18 +361,18 @@ bool isBisectionOutdated(Session &session, const Case &subject) {
   });
 }
 
-Error bisect(Session &session, Case &subject, Scope scope) {
-  Bisector bisector(session, subject, scope);
+Error bisect(Session &session, Case &subject, Scope scope, OnLikelyBoundary onLikely) {
+  Bisector bisector(session, subject, scope, std::move(onLikely));
   // After an interrupt, a toolchain that was being inspected may seem to be missing.
   Error error = bisector.run();
   if (!error)
     error = checkInterrupt();
   if (error) {
     if (!subject.bisection || subject.bisection->stoppedEarly)
-      subject.bisection = bisector.result(/*stoppedEarly=*/true);
+      subject.bisection = bisector.result(Bisector::Progress::Stopped);
     return error;
   }
-  Bisection found = bisector.result(/*stoppedEarly=*/false);
+  Bisection found = bisector.result(Bisector::Progress::Done);
   auto isKept = [&](const Sample &earlier) {
     return llvm::any_of(found.timeline, [&](const Sample &now) {
       return earlier.onReduced ||

@@ -18,9 +18,12 @@ enum class Scope {
   Search,  ///< The user's toolchains, or else every release that can be had.
 };
 
+/// Gets the reduced input's boundaries, before the slow runs that confirm them on the original.
+using OnLikelyBoundary = std::function<void(const Bisection &)>;
+
 /// Finds where a reproduced case's failure came and went, and fills in `subject.bisection`. Stored
 /// verdicts that still hold are kept and not run again, so a narrower search loses none of them.
-Error bisect(Session &session, Case &subject, Scope scope);
+Error bisect(Session &session, Case &subject, Scope scope, OnLikelyBoundary onLikely = {});
 
 /// True when a toolchain, a system header or a limit has changed since the timeline was made.
 bool isBisectionOutdated(Session &session, const Case &subject);

@@ -4,6 +4,7 @@
 #include "backends/drivers/hybrid.h"
 #include "backends/support/parallel.h"
 #include "reproducer/diagnostics/wording.h"
+#include "reproducer/steps/isolate/isolate.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -19,34 +20,46 @@ bool gotPast(const Sample &run, const Signature &signature) {
 
 Expected<std::vector<Role>> findCulprits(Session &session, const Case &subject,
                                          const Toolchain &good, const Toolchain &bad) {
-  const Job &job = subject.smallestJob();
-  std::vector<Role> changed = swappableRoles(job, good, bad);
+  std::vector<Role> changed = swappableRoles(subject.smallestJob(), good, bad);
   if (changed.size() <= 1)
     return changed;
+  // The reduced job stands for the original only where it gives the same two verdicts.
+  std::optional<Job> job;
+  if (subject.reduction && subject.reduction->passesOn == good.name)
+    job = TRY(stopAtFailure(session, subject, subject.reduction->job, bad));
+  if (!job)
+    job = subject.job;
   Sampling sampling = samplingFor(session, subject, Rigor::Search);
   sampling.rigor = sampling.isFlaky ? Rigor::Search : Rigor::Glance;
   sampling.freshness = Freshness::Fresh;
-  auto swapEach = [&](const Toolchain &base, const Toolchain &donor,
+  auto swapEach = [&](llvm::ArrayRef<Role> roles, const Toolchain &base, const Toolchain &donor,
                       auto blames) -> Expected<std::vector<Role>> {
-    std::vector<Sample> runs(changed.size());
-    TRY(forEachIndex(changed.size(), session.settings.jobs, [&](size_t index) -> Error {
-      Hybrid hybrid = TRY(swapPart(base, changed[index], donor.parts.at(changed[index])));
-
-      runs[index] = TRY(sample(session, job, hybrid.toolchain, subject.signature, sampling));
+    std::vector<Sample> runs(roles.size());
+    TRY(forEachIndex(roles.size(), session.settings.jobs, [&](size_t index) -> Error {
+      Hybrid hybrid = TRY(swapPart(base, roles[index], donor.parts.at(roles[index])));
+      runs[index] = TRY(sample(session, *job, hybrid.toolchain, subject.signature, sampling));
       return Error::success();
     }));
     std::vector<Role> blamed;
-    for (auto [role, run] : llvm::zip(changed, runs))
+    for (auto [role, run] : llvm::zip(roles, runs))
       if (blames(run))
         blamed.push_back(role);
     // If every swap does it, the swapping itself is to blame.
-    return blamed.size() == changed.size() ? std::vector<Role>() : blamed;
+    return blamed.size() == roles.size() ? std::vector<Role>() : blamed;
   };
+  auto fails = [](const Sample &run) { return isBad(run.verdict); };
+  // The failing stage's program is the usual culprit. One other swap is its control.
+  std::ranges::stable_partition(changed, [&](Role role) {
+    return factsOf(role) && factsOf(role)->stage == subject.signature.stage;
+  });
   std::vector<Role> bringers =
-      TRY(swapEach(good, bad, [](const Sample &run) { return isBad(run.verdict); }));
+      TRY(swapEach(llvm::ArrayRef(changed).take_front(2), good, bad, fails));
+  if (bringers.empty() && changed.size() > 2)
+    bringers = TRY(swapEach(changed, good, bad, fails));
   if (!bringers.empty())
     return bringers;
-  return swapEach(bad, good, [&](const Sample &run) { return gotPast(run, subject.signature); });
+  return swapEach(changed, bad, good,
+                  [&](const Sample &run) { return gotPast(run, subject.signature); });
 }
 
 Expected<std::string> findPass(Session &session, const Case &subject, const Toolchain &bad) {

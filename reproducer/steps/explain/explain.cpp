@@ -8,6 +8,7 @@
 #include "reproducer/kernel_jobs/other_vendor.h"
 #include "reproducer/steps/explain/culprit.h"
 #include "reproducer/steps/explain/workarounds.h"
+#include "reproducer/steps/isolate/isolate.h"
 #include "reproducer/symptoms/symptom.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -17,7 +18,7 @@ namespace gpurepro {
 namespace {
 
 Error findAffected(Session &session, const Case &subject, const Toolchain &bad,
-                   Explanation &found) {
+                   const std::optional<Job> &reduced, Explanation &found) {
   Strings own = architecturesOf(*subject.job), archs = own;
   // A build for several generations shows the difference by itself.
   auto generation = [](StringRef arch) { return arch.drop_until(llvm::isDigit); };
@@ -31,7 +32,7 @@ Error findAffected(Session &session, const Case &subject, const Toolchain &bad,
   if (oneGeneration && !symptomOf(subject.signature).isLimit())
     llvm::append_range(archs, otherArchitectures(*subject.job));
   Sampling sampling = samplingFor(session, subject, Rigor::Search);
-  const Job *reduced = quickerJob(subject);
+
   std::vector<char> failsReduced(archs.size());
   std::vector<Verdict> verdicts(archs.size(), subject.reproduction->verdict);
   TRY(forEachIndex(archs.size(), session.settings.jobs, [&](size_t index) -> Error {
@@ -121,17 +122,7 @@ Error explain(Session &session, Case &subject) {
   std::optional<Toolchain> goodEnd = boundary ? obtained(boundary->good) : std::nullopt;
   std::optional<Toolchain> badEnd = boundary ? obtained(boundary->bad) : std::nullopt;
   if (goodEnd && badEnd) {
-    const Toolchain &good = *goodEnd, &bad = *badEnd;
-    // The reduced job stands for the original only where it gives the same two verdicts.
-    Case swapped = subject;
-    Sampling sampling = samplingFor(session, subject, Rigor::Confirm);
-    if (subject.reduction &&
-        (subject.reduction->passesOn != good.name ||
-         (bad.name != reproducing.name &&
-          !isBad(TRY(sample(session, subject.reduction->job, bad, subject.signature, sampling))
-                     .verdict))))
-      swapped.reduction.reset();
-    found.culprits = TRY(findCulprits(session, swapped, good, bad));
+    found.culprits = TRY(findCulprits(session, subject, *goodEnd, *badEnd));
   } else if (boundary && subject.explanation) {
     found.culprits = subject.explanation->culprits;
   }
@@ -140,7 +131,8 @@ Error explain(Session &session, Case &subject) {
     found.deprecation = findDeprecation(subject.signature, good->output);
   found.nature = natureOf(subject, !found.deprecation.empty());
   found.pass = TRY(findPass(session, subject, reproducing));
-  TRY(findAffected(session, subject, reproducing, found));
+  std::optional<Job> reduced = TRY(quickerJob(session, subject));
+  TRY(findAffected(session, subject, reproducing, reduced, found));
 
   describeReduction(subject, found);
   if (std::string other = TRY(tryOtherVendor(session, *subject.job)); !other.empty())

@@ -3,6 +3,7 @@
 #include "backends/drivers/hybrid.h"
 #include "backends/support/parallel.h"
 #include "backends/support/progress.h"
+#include "reproducer/steps/isolate/isolate.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -36,7 +37,8 @@ public:
     changeArchitectures();
     if (!isGenerator())
       changeFlags();
-    if (const Job *reduced = quickerJob(subject); reduced && !isGenerator()) {
+    if (std::optional<Job> reduced =
+            isGenerator() ? std::nullopt : TRY(quickerJob(session, subject))) {
       WorkaroundFinder other(session, subject, *reduced, bad, found);
       other.changeFlags();
       for (const Ladder &ladder : other.ladders)

@@ -1,7 +1,9 @@
 #include "reproducer/steps/isolate/isolate.h"
 
 #include "backends/drivers/driver.h"
-#include "reproducer/symptoms/sample.h"
+#include "reproducer/symptoms/symptom.h"
+
+#include "llvm/ADT/STLExtras.h"
 
 namespace gpurepro {
 
@@ -32,6 +34,34 @@ Expected<std::optional<Stage>> locateStage(Session &session, const Job &job,
       return stage;
   }
   return std::nullopt;
+}
+
+Expected<std::optional<Job>> stopAtFailure(Session &session, const Case &subject, const Job &job,
+                                           const Toolchain &bad) {
+  std::vector<Job> choices;
+  const Command &whole = job.commands.back();
+  for (const auto &[stage, command] : driverOf(whole.role).stops(whole))
+    if (stage == subject.signature.stage)
+      choices.emplace_back(job).commands.back() = command;
+  choices.push_back(job);
+  for (const Job &choice : choices)
+    if (isBad(TRY(sample(session, choice, bad, subject.signature,
+                         samplingFor(session, subject, Rigor::Search)))
+                  .verdict))
+      return choice;
+  return std::nullopt;
+}
+
+Expected<std::optional<Job>> quickerJob(Session &session, const Case &subject) {
+  auto isSlow = [](const Sample &run) { return run.seconds > slowSeconds || run.onReduced; };
+  // A driver that refuses a flag does so at once, but a release that takes it may take long.
+  bool isWanted = isSlow(*subject.reproduction) || subject.signature.stage == Stage::Driver ||
+                  (subject.bisection && llvm::any_of(subject.bisection->timeline, isSlow));
+  const Job &job = subject.draft ? *subject.draft : subject.smallestJob();
+  if (!isWanted || job == *subject.job || symptomOf(subject.signature).isLimit())
+    return std::nullopt;
+  return stopAtFailure(session, subject, job,
+                       TRY(toolchainOf(session, subject, subject.reproduction->toolchain)));
 }
 
 } // namespace gpurepro

@@ -2,7 +2,7 @@
 // said "Segmentation fault".
 #pragma once
 
-#include "reproducer/replay/replay.h"
+#include "reproducer/case/case.h"
 
 namespace gpurepro {
 
@@ -19,5 +19,14 @@ Expected<std::optional<Job>> isolateStage(Session &session, const Job &job,
 Expected<std::optional<Stage>> locateStage(Session &session, const Job &job,
                                            const Toolchain &toolchain, const Signature &signature,
                                            const Limits &limits);
+
+/// `job` stopping after the case's failing stage, or else as it is, whichever is first seen to fail
+/// on `bad`. Nothing when neither does.
+Expected<std::optional<Job>> stopAtFailure(Session &session, const Case &subject, const Job &job,
+                                           const Toolchain &bad);
+
+/// A small job that searches can run in place of a slow original. Nothing when there is none, or
+/// when the original compiles quickly.
+Expected<std::optional<Job>> quickerJob(Session &session, const Case &subject);
 
 } // namespace gpurepro

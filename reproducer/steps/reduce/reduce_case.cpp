@@ -5,6 +5,7 @@
 #include "backends/toolchain/fingerprint.h"
 #include "reproducer/case/storage.h"
 #include "reproducer/replay/series.h"
+#include "reproducer/steps/bisect/bisect.h"
 #include "reproducer/steps/isolate/isolate.h"
 #include "reproducer/steps/reduce/reduce.h"
 #include "reproducer/steps/reduce/source/reduce_source.h"
@@ -40,9 +41,10 @@ Expected<std::optional<GoodSide>> findGoodRelease(Session &session, const Case &
         llvm::expectedToStdOptional(toolchainOf(session, subject, name));
     if (!toolchain || name == subject.reproduction->toolchain)
       continue;
-    // Without --toolchain, the bisection has just brought the timeline up to date.
+
     const Sample *known = sampleOn(subject, name);
-    Sample run = known && !known->onReduced && session.settings.toolchains.empty()
+    Sample run = known && (!known->onReduced || (boundary && name == boundary->good)) &&
+                         !isBisectionOutdated(session, subject)
                      ? *known
                      : TRY(sample(session, *subject.job, *toolchain, subject.signature,
                                   {limitsFor(session, subject), Rigor::Glance}));
@@ -88,7 +90,7 @@ std::string reductionInputs(const Case &subject, const Toolchain &bad) {
 /// Reduces `next.job`, and puts the result in `slot`. While `slot` holds a finished reduction, the
 /// steps go to the case's draft instead.
 Error reduceInto(Session &session, Case &subject, std::optional<Reduction> &slot, Reduction next,
-                 ReduceRequest request) {
+                 ReduceRequest request, SaveCase save) {
   bool keepsFinished = slot && slot->finished, isInput = &slot == &subject.reduction;
   next.finished = false;
   next.passesOn = request.good && request.goodArchs.empty() ? request.good->name : "";
@@ -98,7 +100,7 @@ Error reduceInto(Session &session, Case &subject, std::optional<Reduction> &slot
   if (isInput)
     request.saveDraft = [&](const Job &job) {
       subject.draft = job;
-      return saveCase(subject);
+      return save(subject);
     };
   request.save = [&](const Job &job) -> Error {
     if (keepsFinished)
@@ -106,7 +108,7 @@ Error reduceInto(Session &session, Case &subject, std::optional<Reduction> &slot
     slot = next;
     slot->job = job;
     subject.draft.reset();
-    return saveCase(subject);
+    return save(subject);
   };
   Reduced reduced = TRY(reduce(session, request));
   TRY(checkInterrupt());
@@ -119,7 +121,7 @@ Error reduceInto(Session &session, Case &subject, std::optional<Reduction> &slot
   next.tests += reduced.tests;
   slot = next;
   subject.draft.reset();
-  return saveCase(subject);
+  return save(subject);
 }
 
 /// True when an earlier result still fails and passes where it must. Moves the request's hints to
@@ -127,11 +129,17 @@ Error reduceInto(Session &session, Case &subject, std::optional<Reduction> &slot
 Expected<bool> canResume(Session &session, const Case &subject, const Job &job,
                          ReduceRequest &request) {
   Sampling sampling = {request.limits, Rigor::Search, /*isFlaky=*/request.failureRate < 1};
-  Sample onBad = TRY(sample(session, job, request.bad, subject.signature, sampling));
-  if (!isBad(onBad.verdict) ||
-      (request.good &&
-       !TRY(replay(session, request.forGood(job), *request.good, {.limits = request.limits}))
-            .passed()))
+  Sample onBad;
+  bool passes = true;
+  TRY(forEachIndex(request.good ? 2 : 1, session.settings.jobs, [&](size_t side) -> Error {
+    if (side == 0)
+      onBad = TRY(sample(session, job, request.bad, subject.signature, sampling));
+    else
+      passes = TRY(replay(session, request.forGood(job), *request.good, {.limits = request.limits}))
+                   .passed();
+    return Error::success();
+  }));
+  if (!isBad(onBad.verdict) || !passes)
     return false;
   request.signature = completeSignature(request.signature, onBad.signature());
   return true;
@@ -142,7 +150,7 @@ bool hasCurrentStage(const Case &subject) {
                               subject.isolated->inputs == digestOf(subject.smallestJob()));
 }
 
-Error reduceStage(Session &session, Case &subject, ReduceRequest request) {
+Error reduceStage(Session &session, Case &subject, ReduceRequest request, SaveCase save) {
   // A user's own test knows one input, and a hang's stage input would cost another time-out.
   if (request.testScript || subject.signature.kind == FailureKind::Hang)
     return Error::success();
@@ -162,7 +170,7 @@ Error reduceStage(Session &session, Case &subject, ReduceRequest request) {
   request.failure.reset();
   request.signature.file.clear();
   request.signature.line = 0;
-  return reduceInto(session, subject, subject.isolated, *subject.isolated, request);
+  return reduceInto(session, subject, subject.isolated, *subject.isolated, request, save);
 }
 
 } // namespace
@@ -219,7 +227,7 @@ Error reduceCoarsely(Session &session, Case &subject) {
   return Error::success();
 }
 
-Error reduceCase(Session &session, Case &subject, Start start) {
+Error reduceCase(Session &session, Case &subject, Start start, SaveCase save) {
   Toolchain bad = TRY(toolchainOf(session, subject, subject.reproduction->toolchain));
   std::optional<GoodSide> good = TRY(findGoodRelease(session, subject));
   // Without its good release, a finished repro could only become a worse one.
@@ -250,9 +258,11 @@ Error reduceCase(Session &session, Case &subject, Start start) {
       next = one;
       break;
     }
+  if (start == Start::FromDraft && next.job == *subject.job)
+    return Error::success();
   next.inputs = reductionInputs(subject, bad);
-  TRY(reduceInto(session, subject, subject.reduction, next, request));
-  return reduceStage(session, subject, request);
+  TRY(reduceInto(session, subject, subject.reduction, next, request, save));
+  return reduceStage(session, subject, request, save);
 }
 
 } // namespace gpurepro
