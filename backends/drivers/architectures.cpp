@@ -16,7 +16,7 @@ Strings targetsOf(const Option &option) {
   return allGroups(list, *target);
 }
 
-/// Beside `-code`, nvcc's `-arch` names only what the source is compiled through.
+/// With `-code`, nvcc's `-arch` names only the virtual architecture, and no target.
 bool namesTargets(const Option &option, const std::vector<Option> &all) {
   return option.kind == FlagKind::Architecture &&
          (option.name != "-arch" ||

@@ -18,7 +18,7 @@ struct FlagTable;
 struct FlagRow {
   FlagKind kind;
   FlagForm form;
-  /// Flags apart by spaces; the spellings of one flag apart by `|`.
+  /// Spaces separate the flags, and `|` separates the spellings of one flag.
   const char *flags;
   /// For `FlagKind::Forward`: whose flags these are.
   const FlagTable &(*forwardsTo)() = nullptr;
@@ -41,7 +41,7 @@ template <Role Target>
 const FlagTable &flagsOfRole() {
   return flagsOf(Target);
 }
-/// Of the roles that gpurepro carries out itself, and of TensorFlow's own generator.
+/// The flags of the roles that gpurepro carries out itself, and of TensorFlow's own generator.
 const FlagTable &builtInFlags();
 
 std::vector<Option> parseOptions(const FlagTable &table, const Strings &args);

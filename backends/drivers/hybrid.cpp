@@ -41,7 +41,7 @@ Expected<Hybrid> swapPart(const Toolchain &base, Role role, const Path &part) {
     path = place;
   }
   TRY(writeFiles(root, {{"bin/nvcc.profile", nvccProfile}}));
-  // With a second release, HIP is compiled by calling clang, which hipcc would choose for itself.
+  // hipcc always picks its own clang. A second release makes the plan call clang directly instead.
   if (toolchain.has(Role::Hipcc) && toolchain.releases.size() == 1)
     toolchain.releases.push_back({Family::Llvm, llvm::VersionTuple(toolchain.llvmMajor)});
   return hybrid;
@@ -49,7 +49,7 @@ Expected<Hybrid> swapPart(const Toolchain &base, Role role, const Path &part) {
 
 std::vector<Role> swappableRoles(const Job &job, const Toolchain &one, const Toolchain &other) {
   std::vector<Role> roles;
-  // hipcc only chooses a clang, which is swapped by itself.
+  // hipcc only starts clang, and clang is swapped as a role of its own.
   for (Role role : needsOf(job))
     if (role != Role::Hipcc && one.has(role) && other.has(role) &&
         one.parts.at(role) != other.parts.at(role))

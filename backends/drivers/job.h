@@ -62,7 +62,7 @@ Job replaceArchitectures(Job job, const Strings &archs);
 /// One architecture of each generation that the job does not build for yet.
 Strings otherArchitectures(const Job &job);
 
-/// The same for equal jobs.
+/// Equal jobs have equal digests.
 std::string digestOf(const Job &job);
 
 /// The matches of `\w+|\S` in its files.

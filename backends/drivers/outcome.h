@@ -8,7 +8,7 @@ namespace gpurepro {
 
 struct Outcome {
   ExitStatus status;
-  /// Not empty when the toolchain could not run the job at all: why not.
+  /// Why the toolchain could not run the job at all. Empty when it could.
   std::string unavailable;
   /// The stage that stopped, where running showed it.
   std::optional<Stage> stage;

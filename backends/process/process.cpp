@@ -82,7 +82,8 @@ struct Drain {
     });
   }
 
-  /// Takes what is there, without waiting for a daemon that still holds the pipe.
+  /// Reads what is in the pipe now. A daemon may hold the pipe open, so this does not wait for its
+  /// end.
   void finish() {
     error_code why;
     why = stream.non_blocking(true, why);

@@ -191,7 +191,7 @@ Path cacheFolder() {
   static const Path folder = [] {
     llvm::SmallString<128> base;
     llvm::sys::path::cache_directory(base);
-    // LLVM takes an empty XDG_CACHE_HOME for the current folder; the specification, for unset.
+    // An empty XDG_CACHE_HOME means unset, but LLVM's helper would take it for the current folder.
     if (base.empty() && llvm::sys::path::home_directory(base))
       base += "/.cache";
     return realPath(Path(base.c_str()) / "gpurepro");

@@ -17,8 +17,8 @@ Error checkInterrupt();
 /// Readable while `checkInterrupt` fails.
 int interruptDescriptor();
 
-/// Interrupts the process's work after some time, unless it is destroyed first. One lives at a
-/// time.
+/// Interrupts the process's work after some time, unless it is destroyed first. At most one
+/// Deadline may exist.
 class Deadline {
 public:
   enum class Kind {

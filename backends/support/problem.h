@@ -36,7 +36,8 @@ Error unavailable(std::string cause, std::string nextStep = "");
 /// Consumes `error`, which must be a failure. LLVM's own errors count as `Failed`.
 Problem toProblem(Error error);
 
-/// The text of an `Unavailable` error, which most callers go on from. Any other error is passed on.
+/// Turns an `Unavailable` error into its text, so that the caller can continue. Passes on any other
+/// error.
 Expected<std::string> takeUnavailable(Error error);
 
 namespace detail {

@@ -12,9 +12,9 @@ class ToolchainSource {
 public:
   virtual ~ToolchainSource() = default;
 
-  /// Those that are on this machine now.
+  /// The toolchains that are on this machine now.
   virtual std::vector<Toolchain> installed() = 0;
-  /// Those that it can fetch, oldest first. `Unavailable` says why it cannot be asked.
+  /// The releases that it can fetch, oldest first. `Unavailable` says why it cannot be asked.
   virtual Expected<std::vector<Release>> offered(Family, const Roles &) {
     return std::vector<Release>();
   }

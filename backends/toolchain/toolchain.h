@@ -12,7 +12,7 @@ struct Toolchain {
   std::vector<Path> roots;
   std::vector<Release> releases;
   std::map<Role, Path> parts;
-  /// Of its LLVM programs, which for ROCm its name does not tell; 0 where it has none.
+  /// The major version of its LLVM programs, or 0. A ROCm's name does not tell this.
   unsigned llvmMajor = 0;
 
   bool has(Role role) const { return parts.contains(role); }

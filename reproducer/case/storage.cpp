@@ -13,8 +13,8 @@ namespace {
 constexpr const char *manifest = "case.json";
 constexpr std::array jobFolders = {inputFolder, reducedFolder, draftFolder, stageFolder};
 
-// A save writes each changed folder beside the old one, and then the manifest. From the moment
-// that one is there, the new ones count, whether or not they have been moved into place.
+// A save first writes each changed folder beside the old one, and then writes the new manifest.
+// Once that manifest exists, loading uses the new folders, even before they are moved into place.
 Path successorOf(const Path &path) { return path.string() + ".next"; }
 
 Path currentOf(const Path &folder, const char *name) {
@@ -158,8 +158,8 @@ Files caseFiles(const Case &subject) {
 }
 
 Error saveCase(const Case &subject) {
-  // A new folder gets its manifest first, which marks it as ours; with no job, it promises no
-  // files.
+  // A new folder first gets a manifest with no job in it. That marks the folder as a case, and
+  // refers to no file that is still to be written.
   if (!isFile(subject.folder / manifest))
     TRY(writeFile(subject.folder / manifest,
                   manifestOf({.failure = subject.failure,

@@ -83,7 +83,7 @@ std::string nearby(const Path &path) {
   return printable((isInside(path, here) ? path.lexically_relative(here) : path).string());
 }
 
-/// Neighbours with one result share a line.
+/// Consecutive releases with the same result share a line.
 Strings timelineLines(const Case &subject) {
   const std::vector<Sample> &timeline = subject.bisection->timeline;
   std::vector<std::tuple<std::string, std::string, Verdict>> rows;
@@ -198,8 +198,8 @@ void CasePrinter::printUpTo(const Case &subject, Step step) {
         "on " + seen->toolchain + ", from the " + spell(*subject.origin) + " input" +
         (seen->verdict == Verdict::Flaky ? ": " + describe(*seen, subject.signature) : "")};
     // The replay may have found the stage that the log did not name.
-    if (headline(subject) != printedHeadline)
-      lines.push_back(headline(subject));
+    if (headline(subject) != printedHeadline && subject.signature.stage)
+      lines[0] += "; the failing stage is " + spell(*subject.signature.stage);
     section("Reproduced", plainly(lines));
   } else {
     section("Result", {styled(Style::Yellow, "not reproduced: ") + printable(subject.missing)});

@@ -39,7 +39,8 @@ Expected<std::optional<Tracker>> trackerOf(const Arguments &arguments) {
 /// Does its work on a case, and says whether that is done.
 using Work = llvm::function_ref<Expected<bool>(OpenCase &, Goal)>;
 
-/// Takes each input to its cases. One that goes wrong does not stop the others.
+/// Opens or makes the cases of each input, and works on them. An error in one does not stop the
+/// rest.
 class InputRunner {
 public:
   InputRunner(const Common &common, Session &session, Work work)

@@ -43,7 +43,7 @@ Expected<std::vector<Architecture>> chosenArchs(const Settings &settings, Vendor
   return archs;
 }
 
-/// Only an LLVM release gets another job than the vendors' do.
+/// An LLVM release needs a different job from a CUDA or ROCm release.
 Family chosenFamily(const Settings &settings) {
   bool llvm = !settings.toolchains.empty() &&
               ToolchainId(settings.toolchains.front()).family() == Family::Llvm;

@@ -54,7 +54,8 @@ struct Runner {
     return passedEverywhere(subject) ? Done : NotDone;
   }
 
-  /// A failure on a GPU becomes a case. One on the CPU involves no toolchain to take further.
+  /// A failure on a GPU becomes a case. A failure on the CPU has no toolchain to bisect, so it does
+  /// not.
   Expected<int> keepAndConclude(const Case &subject) {
     if (!subject.reproduction || needsOf(*subject.job).empty())
       return conclude(subject);
@@ -129,7 +130,7 @@ struct Runner {
                               : Toolchain();
     Files files = TRY(prepareRun(session, job, arch, toolchain)).files;
     if (Error error = writeFiles(folder, files)) {
-      // Half a folder would pass for a prepared one, and bar a second try.
+      // A half-written folder is removed, or it would look prepared and block a second try.
       llvm::for_each(listFolder(folder), removeTree);
       return error;
     }

@@ -92,7 +92,7 @@ void printComparison(const std::string &good, const Comparison &comparison) {
              comparison.comparedFlags ? text(comparison.flags) : "unknown: a log shows no command");
 }
 
-/// By parsing, since the logs of Ninja and CMake start with a bracket too.
+/// The file must be parsed to tell, since the logs of Ninja and CMake also start with a bracket.
 bool isDatabase(const Path &path) {
   std::optional<std::string> text = readFileIfAny(path);
   if (!text)
@@ -104,7 +104,7 @@ bool isDatabase(const Path &path) {
          });
 }
 
-/// Replaces only what is a compilation database already.
+/// An existing file is replaced only if it is a compilation database.
 Error writeDatabase(const Path &path, const std::vector<LoggedCommand> &commands) {
   std::error_code absent;
   if (std::filesystem::exists(path, absent) && !isDatabase(path))

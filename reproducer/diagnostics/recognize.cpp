@@ -172,7 +172,7 @@ Strings detailsAfter(const Seen &root, const std::vector<Seen> &all,
                      const std::vector<StringRef> &lines) {
   static const Pattern detail(
       R"((?:^\s+(?P<types>(?:argument|operand|object) types? (?:are|is): .*))|note(?: #[\w-]+)?: +(?P<note>.*))");
-  static const Pattern trail("^(?:in |while |expanded from|called by|required )");
+  static const Pattern trail("^(?:in |while |expanded from|called by|required |see )");
   auto next = std::ranges::find_if(all, [&](const Seen &seen) {
     return seen.index > root.index && seen.clue.weight > Weight::Context;
   });

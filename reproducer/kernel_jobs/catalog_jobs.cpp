@@ -25,7 +25,7 @@ std::vector<Indices> groupsOf(const std::vector<Kernel> &kernels) {
       kind.emplace_back();
     kind.back().push_back(index);
   }
-  // The slower kind goes first, so that the threads finish together.
+  // The slower kernels go first, so that the threads finish together.
   llvm::append_range(groups[1], groups[0]);
   return groups[1];
 }

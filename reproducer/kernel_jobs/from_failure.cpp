@@ -146,7 +146,8 @@ Expected<GeneratorJob> generatorJob(Workers &workers, const Failure &failure,
                                     const Strings &archs) {
   GeneratorJob made = {.job = {.source = kernelFile}};
   Strings chosen = knownArchs(failure, archs);
-  // One that only a diagnostic named is not the whole list, if the bundling tool ran.
+  // The bundling tool runs only for two or more architectures, so a diagnostic that names one has
+  // left some out.
   bool bundled =
       failure.signature.stage == Stage::Fatbinary || failure.signature.stage == Stage::Bundler;
   if (chosen.empty() || (bundled && chosen.size() == 1 && archs.empty())) {

@@ -66,7 +66,7 @@ std::string scriptFor(const Job &job, Vendor vendor) {
                                 : "");
 }
 
-/// Those of the commands that need no device library, and so no path on this machine.
+/// The commands that need no device library, and so name no path on this machine.
 Error addLastCommands(Prepared &prepared, const Workspace &workspace) {
   for (const Command &command : workspace.outcome.ran)
     if (command.role == Role::LlvmLink || command.role == Role::MlirOpt ||
@@ -101,7 +101,7 @@ Expected<Prepared> prepareKernel(Session &session, Manifest &manifest, const Arc
   return prepared;
 }
 
-/// From the exit status that a shell saw behind `timeout`.
+/// Converts the exit status that a shell got from `timeout`.
 ExitStatus statusFrom(int shellCode) {
   if (shellCode == ExitStatus{Ending::TimedOut}.shellCode())
     return {Ending::TimedOut};

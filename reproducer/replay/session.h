@@ -50,7 +50,7 @@ struct Session {
 
   const Settings settings;
   const Isolation isolation;
-  /// Of one compile, unless a run asks for others.
+  /// The limits of one compile, unless a run asks for others.
   const Limits limits;
   Toolchains toolchains;
   const Replayer replayer;

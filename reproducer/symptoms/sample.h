@@ -41,7 +41,7 @@ struct Sample {
   double failureRate() const { return 1.0 * std::max(1U, failures) / std::max(1U, runs); }
   /// One line on a run that neither passed nor showed the Signature.
   std::string complaint() const;
-  /// Of a run that failed.
+  /// The Signature of a run that failed.
   Signature signature() const;
 
   static void fields(auto &self, auto field) {

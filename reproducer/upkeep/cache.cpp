@@ -62,10 +62,10 @@ void forgetOutcomes(std::chrono::days age) {
 }
 
 Error pruneCache(std::chrono::days age, Fetched toolchains) {
-  // These come first, since a full disk lets nothing else be done.
+  // Outcomes are removed first, since the later steps need some free disk.
   forgetOutcomes(age);
   TRY(CondaSource::discardDownloads());
-  // Taking a scratch folder sweeps away those of killed runs; any other that stays is in use.
+  // Creating a scratch folder removes those of killed runs. Any other that is left is in use.
   ScratchFolder own = TRY(ScratchFolder::create());
   if (toolchains == Fetched::Keep)
     return Error::success();

@@ -29,10 +29,17 @@ protected:
 
 TEST_P(Docs, CommandsRun) {
   ASSERT_EQ(run({"cp", "-r", sourcePath("examples"), "."}).status, 0);
+  // The README's example has a test of its own below, and benchmarks take too long for a test.
+  EXPECT_EQ(blocksOf(page, "sh").empty(),
+            GetParam() == "README.md" || GetParam() == "docs/benchmarks.md");
   Ran ran =
       run({"sh", "-exc", llvm::join(blocksOf(page, "sh"), "")},
           {"PATH=" + gpureproProgram().parent_path().string() + ":" + environmentValue("PATH")});
   EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
+  // These pages show what their commands print, shortened.
+  if (llvm::is_contained({"logs", "reduction", "reference", "safety"}, Path(GetParam()).stem()))
+    for (const std::string &shown : splitList(blocksOf(page, "text").at(0), '\n'))
+      EXPECT_THAT(ran.out, HasSubstr(shown));
   // A block of no language, or an indented one, would escape these checks.
   EXPECT_EQ(2 * allGroups(page, RE2("(?m)^```(sh|console|text|toml)$")).size(),
             StringRef(page).count("```"));

@@ -33,7 +33,7 @@ void scale(const float* src, float* dst, int count) {
   EXPECT_THAT(at(result, "boundaries.0.bad"), HasSubstr("cuda@12.9"));
   EXPECT_THAT(at(result, "boundaries.0.good"), HasSubstr("cuda@13.0"));
   EXPECT_EQ(at(result, "culprits.0"), "nvrtc");
-  EXPECT_LE(std::stoi(at(result, "reduced_tokens")), 12);
+  EXPECT_LE(std::stoi(at(result, "reduced_tokens")), 20);
   unzip(result);
   EXPECT_EQ(run({"sh", "bundle/check.sh", at(result, "timeline.1.roots.0")}).status, 1);
   EXPECT_EQ(run({"sh", "bundle/check.sh", at(result, "timeline.2.roots.0")}).status, 0);

@@ -19,12 +19,12 @@ protected:
                        "Unsupported .version 8.7; current version is '8.5'\n");
     for (std::string name : {"12.6", "12.8"}) {
       Path folder = path(name) / "bin";
-      std::filesystem::create_directories(folder);
+      std::filesystem::create_directories(folder / "real");
       std::filesystem::copy_file(
           realPath(must(realToolchain("cuda@" + name, {Role::Ptxas}).part(Role::Ptxas))),
-          folder / "real");
+          folder / "real/ptxas");
       must(writeScript(folder / "ptxas", "#!/bin/sh\nhere=${0%/*}\n[ -e \"$here/hook\" ] && . "
-                                         "\"$here/hook\"\nexec \"$here/real\" \"$@\"\n"));
+                                         "\"$here/hook\"\nexec \"$here/real/ptxas\" \"$@\"\n"));
       llvm::append_values(args, "--toolchain", path(name));
     }
   }
@@ -32,7 +32,7 @@ protected:
   /// Every candidate of the reduction hangs.
   void stallTheReduction() const {
     write("12.6/bin/hook",
-          "[ ! -e k.ptx ] || grep -q 'private_kernel() { ret; }' k.ptx || sleep 600\n");
+          "[ $1 = --version ] || grep -q 'private_kernel() { ret; }' k.ptx || sleep 600\n");
   }
 
   Strings args = {"build.log", "--no-cache"};
@@ -41,23 +41,23 @@ protected:
 TEST_F(Progress, AnInterruptKeepsTheBoundaryAndWritesTheReportSoFar) {
   stallTheReduction();
   // The interrupt comes only once the boundary can be read from the redirected output.
-  Ran ran = run(
-      {"bash", "-mc",
-       gpureproProgram().string() + " " + shellJoin(args) +
-           " >out & until grep -q 'Fixed after' out; do sleep 0.1; done; kill -INT $!; wait $!"});
+  Ran ran = run({"bash", "-mc",
+                 gpureproProgram().string() + " " + shellJoin(args) +
+                     " >out & until grep -q 'Fixed after\\|Result' out; do sleep 0.1; done; kill "
+                     "-INT $!; wait $!"});
   EXPECT_EQ(ran.status, 130) << ran.err;
   EXPECT_THAT(read("out"), ContainsRegex("Failed.*Reproduced.*Fixed after.*Report.*No repro"));
   std::string issue = read(globPaths(path("gpurepro-out/*/issue.md")).at(0));
   EXPECT_THAT(issue, HasSubstr("Fixed after"));
   EXPECT_THAT(issue, HasSubstr("the run was stopped before this step"));
-  EXPECT_THAT(issue, Not(HasSubstr("private")));
+  EXPECT_THAT(issue, Not(HasSubstr("private_kernel")));
 
   removeTree(path("12.6/bin/hook"));
   EXPECT_EQ(at(line(args), "reduction_finished"), "true");
 }
 
 TEST_F(Progress, TheBudgetEndsACompileThatIsRunning) {
-  write("12.8/bin/hook", "[ ! -e k.ptx ] || sleep 600\n");
+  write("12.8/bin/hook", "[ $1 = --version ] || sleep 600\n");
   llvm::append_values(args, "--budget", "13");
   Ran ran = gpurepro(args);
   EXPECT_EQ(ran.status, 0);

@@ -100,6 +100,10 @@ protected:
     return left;
   }
 
+  static bool isBisected(const std::optional<Case> &left) {
+    return left && left->bisection && !left->bisection->stoppedEarly;
+  }
+
   /// No two runs of a compiler take the same time.
   void expectSameBisection(const Bisection &earlier) const {
     EXPECT_EQ(stored().value().bisection.value().timeline[0].seconds, earlier.timeline[0].seconds);
@@ -110,7 +114,7 @@ protected:
     std::optional<Case> left = expectWholeOrNone();
     EXPECT_EQ(resultOf(line(args, 0, {ownCache})), undisturbed);
     EXPECT_THAT(globPaths(path("out/*/*.{partial,next}")), IsEmpty());
-    if (left && left->bisection && !left->report)
+    if (isBisected(left) && !left->explanation)
       expectSameBisection(*left->bisection);
   }
 
@@ -124,7 +128,7 @@ TEST_P(Survival, ASignalAtEachStage) {
   const std::vector<std::pair<std::string, Reached>> stages = {
       {"reconstruct", [](const std::optional<Case> &) { return true; }},
       {"bisect", [](const std::optional<Case> &now) { return now && now->reproduction; }},
-      {"reduce", [](const std::optional<Case> &now) { return now && now->bisection; }},
+      {"reduce", isBisected},
       {"mid-reduce", [](const std::optional<Case> &now) { return now && now->reduction; }},
       {"explain",
        [](const std::optional<Case> &now) {
@@ -144,11 +148,11 @@ TEST_P(Survival, ASignalAtEachStage) {
         EXPECT_THAT(status, ::testing::AnyOf(128 + SIGINT, 0));
       }
       std::optional<Case> left = expectWholeOrNone();
-      if (left && left->report)
+      if (left && left->report && left->explanation)
         break;
       if (first)
         expectSameBisection(*first);
-      else if (left)
+      else if (isBisected(left))
         first = left->bisection;
     }
     EXPECT_TRUE(first);
@@ -227,6 +231,7 @@ TEST_P(Survival, OnAFullDisk) {
 TEST_P(KernelSurvival, AStoppedDownloadIsNoToolchain) {
   Strings job = {args[0],     "-o",          path("out"), "--toolchain",
                  "cuda@12.8", "--toolchain", "cuda@13.0"};
+  startOver();
   Path fetched = path("cache/gpurepro/toolchains");
   for (auto [signal, sign] :
        {std::pair(SIGINT, "conda-packages/{,*/*/*/*/}cuda-nvcc-tools*"),

@@ -82,8 +82,7 @@ TEST_F(SearchTest, SavesEachStepAndResumesFromAny) {
 
 TEST_F(SearchTest, SaysWhenTheBudgetRanOut) {
   useScript("grep -qx line5 input.txt");
-  settings.budget = 0;
-  Reduced result = must(attempt({numberedLines(64)}));
+  Reduced result = must(attempt({.job = numberedLines(64), .seconds = 0}));
   EXPECT_FALSE(result.finished);
   EXPECT_EQ(result.job, numberedLines(64));
 }

@@ -183,8 +183,9 @@ TEST_F(ReduceSource, ALibraryThatHoldsTheTriggerIsInlined) {
   Job job = cuda("-std=c++20 -arch=sm_80", R"(#include <algorithm>
     struct Origin { int emitter; char generation; Origin(); };
     __global__ void mark(std::ranges::in_out_result<Origin, char> *pairs) { pairs->out = 1; })");
-  settings.budget = 4000; // So that a slow machine gets the same result.
-  Job result = reduced(job, "cuda@12.6", "cuda@12.8");
+  ReduceRequest request = requestFor(job, "cuda@12.6", "cuda@12.8");
+  request.seconds = 4000; // So that a slow machine gets the same result.
+  Job result = reduced(request);
   EXPECT_THAT(textOf(result),
               AllOf(HasSubstr("struct in_out_result {"), Not(HasSubstr("#include"))));
   EXPECT_LE(countTokens(result), 63U) << textOf(result);

@@ -9,7 +9,7 @@ namespace {
 using enum FlagKind;
 using enum FlagForm;
 
-/// Of llc, opt, mlir-opt and `-mllvm`.
+/// The flags of llc, opt, mlir-opt and `-mllvm`.
 const FlagTable &llvmFlags() {
   // clang-format off
   static const FlagTable table = {
@@ -21,7 +21,7 @@ const FlagTable &llvmFlags() {
       {Unsafe, Value, "-load|--load -load-pass-plugin|--load-pass-plugin|--load-dialect-plugin "
                       "-info-output-file|--info-output-file -split-dwarf-output "
                       "-pass-remarks-output|--pass-remarks-output"},
-      // These name programs that the printers run.
+      // These flags name a diff or dot program that LLVM would run.
       {Unsafe, Joined, "-print-changed|--print-changed -exec-on-ir-change|--exec-on-ir-change "
                        "-view-|--view-"},
       {Plain, Value, "-mtriple|--mtriple -march|--march -mattr|--mattr -passes|--passes "

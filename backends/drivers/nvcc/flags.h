@@ -5,9 +5,9 @@
 namespace gpurepro {
 
 const FlagTable &nvccFlags();
-/// Of cudafe++ and cicc, which share a front end.
+/// The flags of cudafe++ and cicc, which share a front end.
 const FlagTable &edgFlags();
-/// Also nvlink's.
+/// nvlink takes these flags too.
 const FlagTable &ptxasFlags();
 const FlagTable &fatbinaryFlags();
 

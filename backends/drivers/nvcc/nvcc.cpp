@@ -85,7 +85,8 @@ public:
     return {{Stage::Cicc, withFlags(base, {"-ptx"})}, {Stage::Ptxas, withFlags(base, {"-cubin"})}};
   }
 
-  /// Only ptxas can be run alone by a reader. For the other stages the job has just the input.
+  /// ptxas is the only stage that NVIDIA documents. For any other, the job has the input and no
+  /// command.
   Expected<std::optional<Job>> isolate(const Job &job, std::optional<Stage> failing,
                                        const Experiments &experiments) const override {
     if (failing == Stage::Driver)
@@ -109,7 +110,7 @@ public:
 
   Command translate(const Strings &args, Vendor vendor) const override {
     Command command = SourceDriver::translate(args, vendor);
-    // Bazel's wrapper carries nvcc's own flags so.
+    // Bazel's wrapper passes nvcc's own flags as `-nvcc_options=FLAG`.
     for (StringRef arg : args)
       if (arg.consume_front("-nvcc_options="))
         command.args.push_back("--" + arg.str());

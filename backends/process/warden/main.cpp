@@ -85,7 +85,7 @@ pid_t start(const Orders &orders) {
   return -1;
 }
 
-/// Returns when the child has ended, or must.
+/// Returns when the child has ended, has passed a limit, or is no longer wanted.
 Cause watch(const Orders &orders, pid_t child, int childSignals, uint64_t &peakBytes) {
   using Clock = std::chrono::steady_clock;
   Clock::time_point started = Clock::now();

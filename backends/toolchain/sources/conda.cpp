@@ -47,11 +47,12 @@ const std::vector<PackageSet> &packageSets() {
   return table;
 }
 
-/// Older ones cannot compile for today's GPUs or headers.
+/// Older LLVM releases cannot compile for today's GPUs or headers.
 constexpr unsigned oldestLlvm = 14;
 constexpr const char *completeMarker = ".complete";
 
-/// Clients guard their shared package folder badly against each other.
+/// Two conda clients can corrupt the package folder that they share. Only other downloads wait for
+/// this lock.
 Expected<FileLock> lockClient() {
   return FileLock::acquire(CondaSource::folder() / "client.lock", FileLock::Wait::Yes);
 }

@@ -137,7 +137,7 @@ std::vector<Path> usualRoots() {
         roots.push_back(program.parent_path().parent_path());
   Path condaList = Path(environmentValue("HOME")) / ".conda/environments.txt";
   for (Path environment : splitList(readFileIfAny(condaList).value_or(""), '\n'))
-    // Our own downloads count only once they are whole, which the store knows.
+    // gpurepro's own downloads are skipped here. CondaSource lists those that are complete.
     if (environment.parent_path().parent_path().filename() != "gpurepro")
       roots.push_back(environment);
   return roots;

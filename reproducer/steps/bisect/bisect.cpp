@@ -31,24 +31,24 @@ std::string inputsOf(const Session &session, const Case &subject, const Toolchai
                                       toJson(settings.device), toJson(verdict)}));
 }
 
-enum class Standing {
+enum class Validity {
   Current,
   Outdated,
-  /// Its release is not installed, so the entry stays as a record of that release.
+  /// The release is not installed, so the stored verdict stays as a record.
   Recorded,
-  /// Its folder was not named this time, so nothing can tell whether it was rebuilt.
+  /// The toolchain is a folder that the user did not name this time, so it cannot be checked.
   Unknown,
 };
 
-Standing standingOf(Session &session, const Case &subject, const Sample &entry) {
+Validity validityOf(Session &session, const Case &subject, const Sample &entry) {
   std::optional<Toolchain> toolchain = installedToolchainOf(session, subject, entry.toolchain);
   if (!toolchain)
-    return ToolchainId(entry.toolchain).isRelease() ? Standing::Recorded : Standing::Unknown;
+    return ToolchainId(entry.toolchain).isRelease() ? Validity::Recorded : Validity::Unknown;
   const Bisection &stored = *subject.bisection;
   return entry.inputs == inputsOf(session, subject, *toolchain, entry.verdict) &&
                  stored.headersDigest == digestHeaders(stored.headers)
-             ? Standing::Current
-             : Standing::Outdated;
+             ? Validity::Current
+             : Validity::Outdated;
 }
 
 std::vector<Release> ageOf(const ToolchainId &id) { return id.releases(); }
@@ -173,17 +173,17 @@ private:
     std::vector<ListedToolchain> &all = series.candidates;
     bool isOrdered = llvm::all_of(all, [](auto &one) { return ToolchainId(one.name).isRelease(); });
     for (const Sample &entry : subject.bisection->timeline) {
-      Standing standing = standingOf(session, subject, entry);
-      if (standing == Standing::Current &&
+      Validity validity = validityOf(session, subject, entry);
+      if (validity == Validity::Current &&
           (!session.settings.useCache || (entry.onReduced && !reduced)))
-        standing = Standing::Outdated;
-      bool holds = standing == Standing::Current || standing == Standing::Recorded;
+        validity = Validity::Outdated;
+      bool holds = validity == Validity::Current || validity == Validity::Recorded;
       if (holds)
         kept[entry.toolchain] = entry;
-      else if (standing == Standing::Outdated)
+      else if (validity == Validity::Outdated)
         outdated.push_back(entry.toolchain);
-      ListedToolchain candidate = {entry.toolchain, standing != Standing::Recorded};
-      bool mayRun = session.settings.toolchains.empty() && standing == Standing::Outdated;
+      ListedToolchain candidate = {entry.toolchain, validity != Validity::Recorded};
+      bool mayRun = session.settings.toolchains.empty() && validity == Validity::Outdated;
       if ((!holds && !mayRun) ||
           llvm::is_contained(llvm::map_range(all, std::mem_fn(&ListedToolchain::name)),
                              entry.toolchain))
@@ -334,7 +334,7 @@ Bisection Bisector::result(Progress progress) const {
   found.headers = {headers.begin(), headers.end()};
   found.headersDigest = digestHeaders(found.headers);
   std::vector<Edge> edges = edgesOf(history);
-  // The edges that close the anchor's own run of failures come first, the regression foremost.
+  // The boundaries next to the reproducing release come first: its regression, then its fix.
   size_t below = llvm::count_if(edges, [&](Edge edge) { return edge.newer <= anchor; });
   std::reverse(edges.begin(), edges.begin() + below);
   if (below > 1 && below < edges.size())
@@ -357,7 +357,7 @@ Bisection Bisector::result(Progress progress) const {
 
 bool isBisectionOutdated(Session &session, const Case &subject) {
   return llvm::any_of(subject.bisection->timeline, [&](const Sample &entry) {
-    return !entry.inputs.empty() && standingOf(session, subject, entry) == Standing::Outdated;
+    return !entry.inputs.empty() && validityOf(session, subject, entry) == Validity::Outdated;
   });
 }
 

@@ -44,7 +44,7 @@ Expected<std::vector<Role>> findCulprits(Session &session, const Case &subject,
     for (auto [role, run] : llvm::zip(roles, runs))
       if (blames(run))
         blamed.push_back(role);
-    // If every swap does it, the swapping itself is to blame.
+    // If every swap changes the verdict, the cause is the swapping and not a component.
     return blamed.size() == roles.size() ? std::vector<Role>() : blamed;
   };
   auto fails = [](const Sample &run) { return isBad(run.verdict); };
@@ -52,12 +52,12 @@ Expected<std::vector<Role>> findCulprits(Session &session, const Case &subject,
   std::ranges::stable_partition(changed, [&](Role role) {
     return factsOf(role) && factsOf(role)->stage == subject.signature.stage;
   });
-  std::vector<Role> bringers =
+  std::vector<Role> culprits =
       TRY(swapEach(llvm::ArrayRef(changed).take_front(2), good, bad, fails));
-  if (bringers.empty() && changed.size() > 2)
-    bringers = TRY(swapEach(changed, good, bad, fails));
-  if (!bringers.empty())
-    return bringers;
+  if (culprits.empty() && changed.size() > 2)
+    culprits = TRY(swapEach(changed, good, bad, fails));
+  if (!culprits.empty())
+    return culprits;
   return swapEach(changed, bad, good,
                   [&](const Sample &run) { return gotPast(run, subject.signature); });
 }
@@ -80,7 +80,7 @@ Expected<std::string> findPass(Session &session, const Case &subject, const Tool
     return "";
   if (std::string pass = diagnose(whole).root.pass; !pass.empty())
     return pass;
-  // The first limit under which it fails; at 0, only the passes that cannot be skipped run.
+  // Find the lowest limit at which the job fails. At 0, only the required passes run.
   Strings passes = passesRun(whole.output);
   size_t low = 0, high = passes.size();
   while (low < high) {

@@ -5,8 +5,8 @@
 
 namespace gpurepro {
 
-/// The components that bring the failure with them into `good`. If none does, those without which
-/// `bad` gets past the failing stage.
+/// The components of `bad` that make `good` fail when they are swapped in. If there are none, the
+/// components of `good` that get `bad` past the failing stage.
 Expected<std::vector<Role>> findCulprits(Session &session, const Case &subject,
                                          const Toolchain &good, const Toolchain &bad);
 

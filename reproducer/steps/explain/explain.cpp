@@ -20,7 +20,7 @@ namespace {
 Error findAffected(Session &session, const Case &subject, const Toolchain &bad,
                    const std::optional<Job> &reduced, Explanation &found) {
   Strings own = architecturesOf(*subject.job), archs = own;
-  // A build for several generations shows the difference by itself.
+  // Other architectures are tried only when the build is for one generation of GPUs.
   auto generation = [](StringRef arch) { return arch.drop_until(llvm::isDigit); };
   bool oneGeneration = !own.empty() && llvm::all_equal(llvm::map_range(own, generation));
   // `compute_80` and `sm_80` are one compile as far as ptxas.

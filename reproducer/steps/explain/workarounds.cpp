@@ -21,7 +21,7 @@ struct Trial {
   std::string flag;
 };
 
-/// Trials of which only the first that passes is worth telling.
+/// Changes of one kind, the mildest first. Only the first that works is reported.
 using Ladder = std::vector<Trial>;
 
 class WorkaroundFinder {

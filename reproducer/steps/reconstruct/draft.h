@@ -11,7 +11,8 @@ struct Draft {
   Origin origin = Origin::Exact;
   Job job;
   Assumptions assumptions;
-  /// For a job that only questions the compiler: the real one, from the compiler's answers.
+  /// Set when `job` is only a probe. It makes the real job from the compiler's output for that
+  /// probe.
   std::function<std::optional<Job>(StringRef output)> refine;
 };
 

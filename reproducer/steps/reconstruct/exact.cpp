@@ -23,7 +23,7 @@ public:
 
   Expected<Draft> gather(const Command &command) {
     role = command.role;
-    // The input goes first: where it is found tells where the other paths went.
+    // The source file is looked up first, since its place shows how the log's other paths map.
     for (const Option &option : parseOptions(command))
       if (option.kind == FlagKind::Input && languageOfFile(option.value))
         tree.findFile(option.value);
@@ -69,7 +69,8 @@ private:
         continue;
       }
       std::optional<Path> file = depth < maxDepth ? tree.findFile(option.value) : std::nullopt;
-      // Any other file's words would end up in the case as flags.
+      // Only a response file is read. The words of any other file would end up in the case as
+      // flags.
       static const LazyRE2 flagsFile = {R"(\.(?:rsp|resp|params|opts?|options|flags|args|txt)$)"};
       if (file && occurs(file->string(), *flagsFile)) {
         expand(splitCommand(readFileIfAny(*file).value_or("")), depth + 1);
@@ -128,7 +129,7 @@ private:
     return project.addNamedInMacros(defines);
   }
 
-  /// A name that a shell would take apart gets a plain one, beside the original's neighbours.
+  /// A file whose name a shell would split is renamed, and stays in the same folder.
   std::string harmlessName(const std::string &name) {
     if (isHarmlessPath(name))
       return name;

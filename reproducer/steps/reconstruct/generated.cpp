@@ -51,7 +51,8 @@ Error draftGenerated(Session &session, const Failure &failure, Drafts &drafts) {
     drafts.missing.push_back("TensorFlow's own passes cannot be run without its generator; name "
                              "yours with --hlo-to-kernel FILE, or run in your checkout: " +
                              shellJoin(argv));
-  // A crash that names no tool is the generator's own, which its last stage's tools cannot show.
+  // A crash that names no tool is in the generator itself, so replaying its last stage cannot show
+  // it.
   if (failure.signature.bare && !failure.signature.stage)
     return Error::success();
   Expected<GeneratorJob> made = generatorJob(session.workers, failure, session.settings.archs);

@@ -16,7 +16,8 @@ Role sourceRoleOf(const Failure &failure) {
   if (failure.command && isDriverCommand(*failure.command))
     if (Role role = *roleOfProgram(failure.command->front()); sourceDriverOf(role))
       return role;
-  // Clang's words in a HIP log nearly always come through hipcc, so they tell only for CUDA.
+  // In a HIP log, clang's messages nearly always come through hipcc. So only CUDA logs choose clang
+  // here.
   for (Tool tool : {failure.tool, failure.driver.value_or(failure.tool)})
     if (std::optional<Role> role = roleOf(tool);
         failure.vendor == Vendor::Cuda && role && sourceDriverOf(*role) && !vendorOf(tool))

@@ -84,7 +84,7 @@ Error observe(Session &session, Case &subject) {
     addObservation(subject, {.name = name},
                    {.unavailable = TRY(takeUnavailable(toolchain.takeError()))});
   }
-  // What was seen here is no search for a boundary, which `bisect` has yet to make.
+  // These runs were not a search for a boundary, so `bisect` must still do one.
   if (subject.reproduction)
     subject.bisection.reset();
   return Error::success();

@@ -15,8 +15,8 @@ namespace gpurepro {
 namespace {
 
 enum class Reach {
-  AtHand,      ///< One run each, but for the log's own release.
-  AtHandAgain, ///< For a crash, which may be flaky.
+  Installed,      ///< One run each, but for the log's own release.
+  InstalledAgain, ///< For a crash, which may be flaky.
   Downloads,
 };
 
@@ -68,8 +68,8 @@ public:
       : session(session), subject(subject), preferred(std::move(preferred)) {}
 
   Expected<bool> run(const std::vector<Draft> &drafts) {
-    for (Reach reach : {Reach::AtHand, Reach::AtHandAgain, Reach::Downloads}) {
-      if (reach == Reach::AtHandAgain && !symptomOf(subject.signature).mayBeFlaky())
+    for (Reach reach : {Reach::Installed, Reach::InstalledAgain, Reach::Downloads}) {
+      if (reach == Reach::InstalledAgain && !symptomOf(subject.signature).mayBeFlaky())
         continue;
       // Other releases are worth their download only while the log's own is unknown or missing.
       if (reach == Reach::Downloads && (ranLoggedRelease || lacksHeader))
@@ -120,15 +120,15 @@ private:
     for (const std::string &gap : series.gaps)
       addOnce(gaps, gap);
     Strings names, downloads;
-    if (reach == Reach::AtHand && session.settings.toolchains.empty())
+    if (reach == Reach::Installed && session.settings.toolchains.empty())
       for (const std::string &logged : preferred)
         if (std::string name = ToolchainId(logged).isRelease()
                                    ? completeName(session, logged, needs, preferred)
                                    : "";
             !name.empty())
           addOnce(names, name);
-    // The log's, then the nearest to it, the user's own before those we fetched, and ROCm as
-    // shipped before a pair.
+    // The log's release is tried first, then the nearest ones. Among equals, the user's
+    // installation comes before a fetched one, and a plain ROCm before a pair.
     std::vector<std::pair<std::pair<int, size_t>, std::string>> ranked;
     for (const ListedToolchain &candidate : llvm::reverse(series.candidates)) {
       if (!candidate.installed)
@@ -158,7 +158,7 @@ private:
     Job job = draft.job;
     bool logged = isNamedIn(preferred, toolchain);
     // A crash that the log's own release does not show at once is probably flaky.
-    bool repeats = reach != (logged ? Reach::AtHandAgain : Reach::AtHand);
+    bool repeats = reach != (logged ? Reach::InstalledAgain : Reach::Installed);
     Sampling sampling = {limitsFor(session, subject), repeats ? Rigor::Search : Rigor::Glance,
                          /*isFlaky=*/logged};
     if (draft.refine)

@@ -15,7 +15,7 @@ public:
   bool allows(const Path &path) const;
   const std::vector<Path> &folders() const { return roots; }
 
-  /// A file found by the end of its path teaches where the log's folders went.
+  /// Finding a file by the end of its path also records where the log's folder is now.
   std::optional<Path> findFile(StringRef logged);
   std::optional<Path> findFolder(StringRef logged) const;
   /// The one file anywhere in the tree whose path ends so.

@@ -271,7 +271,7 @@ const std::map<Complaint, Error (*)(Synthesis &)> recipes = {
 } // namespace
 
 Error draftSynthesized(Session &session, const Failure &failure, Drafts &drafts) {
-  // Any crash at all would match one that printed nothing of its own.
+  // A crash with no message cannot be synthesized, since any crash would match it.
   if (failure.signature.bare)
     return Error::success();
   Synthesis synthesis = {session, failure, drafts};

@@ -76,7 +76,7 @@ public:
   }
 
 private:
-  /// What gpurepro measured, and what the log said that is nobody's own.
+  /// Copies gpurepro's measurements, and the log's public facts, such as its architectures.
   void addFacts() {
     const Failure &failure = subject.failure;
     shared = {.failure = {.vendor = failure.vendor,
@@ -168,7 +168,7 @@ private:
            TRY(kernelViews(session.workers, *shared.job, shared.failure.kernel, bad)))
         result.kernelViews[name] = scrubber.scrubCode(text);
 
-    // A stage's input that was made from other text may still hold what that text lost.
+    // A stage input that was made before the private text was removed may still hold that text.
     const std::optional<Reduction> &stage = subject.isolated;
     bool isCurrent =
         stage && job == smallest && (stage->inputs.empty() || stage->inputs == digestOf(smallest));
