@@ -72,7 +72,7 @@ struct DriverFacts {
   Roles alsoUses;
   /// The program of ours that drives it, where it is a library.
   const char *helper = nullptr;
-  /// For a program outside any toolchain's folders: shell that gives its path.
+  /// For a program that the first root never supplies: shell that gives its path.
   const char *shellDefault = nullptr;
   std::vector<FlagLadder> ladders;
   std::vector<FlagVariable> flagVariables;

@@ -30,7 +30,8 @@ Expected<Hybrid> swapPart(const Toolchain &base, Role role, const Path &part) {
   // A driver runs the programs beside it, so those that it starts are gathered in one new folder.
   for (auto &[linked, path] : toolchain.parts) {
     const RoleFacts *facts = factsOf(linked);
-    if (!facts || (facts->family != Family::Cuda && linked != Role::Lld && linked != Role::Bundler))
+    if (!facts || linked == Role::LibraryHeaders ||
+        (facts->family != Family::Cuda && linked != Role::Lld && linked != Role::Bundler))
       continue;
     Path place = root / (linked == Role::CudaHeaders ? "include" : facts->places[0]);
     TRY(link(place, path));

@@ -60,13 +60,17 @@ std::string shellWords(const std::vector<Word> &words) {
 std::string lookUp(Role role, bool isNeeded) {
   std::string name = variableOf(role);
   const RoleFacts *facts = factsOf(role);
+  const char *fallback = driverOf(role).facts.shellDefault;
   if (!facts)
-    return name + "=" + driverOf(role).facts.shellDefault + "\n";
+    return name + "=" + fallback + "\n";
+  std::string search = "part " + shellJoin({facts->places.begin(), facts->places.end()});
+  if (fallback)
+    return name + "=$(first=/nonexistent; " + search + " 2>/dev/null) || " + name + "=" + fallback +
+           "\n";
   // Only programs are on PATH. Any other part lies under the root of the programs.
   bool isProgram = StringRef(facts->places[0]).starts_with("bin/");
   std::string line = name + "=$(" +
-                     (isProgram ? "" : "first=$" + spell(facts->family) + "_root; ") + "part " +
-                     shellJoin({facts->places.begin(), facts->places.end()}) +
+                     (isProgram ? "" : "first=$" + spell(facts->family) + "_root; ") + search +
                      (isNeeded ? ") || exit 125\n" : " 2>/dev/null)\n");
   if (facts->depth > 0)
     line += name + "=${" + name + "%" + llvm::join(Strings(facts->depth, "/*"), "") + "}\n";

@@ -1,6 +1,7 @@
 #include "backends/drivers/workspace.h"
 
 #include "backends/drivers/driver.h"
+#include "backends/toolchain/libraries.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -27,12 +28,13 @@ Expected<Invocation> invocationOf(const Command &command, const Toolchain &toolc
 
 Error Workspace::run(const Command &command) {
   const Driver &driver = driverOf(command.role);
-  Invocation invocation = TRY(invocationOf(command, toolchain));
+  Toolchain completed = withLibraryHeaders(toolchain);
+  Invocation invocation = TRY(invocationOf(command, completed));
   // GCC ends the file's name at a space, so that name is relative.
   llvm::append_values(invocation.environment, std::string("SUNPRO_DEPENDENCIES=") + gccHeaderList,
                       "CC_PRINT_HEADERS=1",
                       "CC_PRINT_HEADERS_FILE=" + (folder / clangHeaderList).string());
-  Sandbox sandbox = {isolation, toolchain.folders()};
+  Sandbox sandbox = {isolation, completed.folders()};
   if (driver.facts.helper)
     sandbox.readable.push_back(helperOf(driver));
   Finished finished = TRY(runProcess({.argv = invocation.argv,

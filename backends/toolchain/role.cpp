@@ -21,6 +21,8 @@ const std::vector<RoleFacts> &roleTable() {
        {},
        {"nvvm/libdevice/libdevice.10.bc", "lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"}},
       {CudaHeaders, cuda, {}, {"targets/*/include/cuda_runtime.h", "include/cuda_runtime.h"}, 1},
+      {LibraryHeaders, cuda, {}, {"library-headers/.*cu*"}, 1},
+      {HostCompiler, Family::Gcc, {}, {"bin/g++", "bin/*-conda-linux-gnu-g++"}},
       {Hipcc, rocm, {}, {"bin/hipcc"}},
       {HipHeaders, rocm, {}, {"include/hip/hip_version.h"}, 2},
       {DeviceLibraries,

@@ -8,8 +8,8 @@
 
 namespace gpurepro {
 
-enum class Family { Cuda, Rocm, Llvm };
-constexpr auto spellings(Family) { return std::array{"cuda", "rocm", "llvm"}; }
+enum class Family { Cuda, Rocm, Llvm, Gcc };
+constexpr auto spellings(Family) { return std::array{"cuda", "rocm", "llvm", "gcc"}; }
 
 enum class Stage {
   Driver,
@@ -42,9 +42,10 @@ enum class Role {
   Fatbinary,
   Nvlink,
   Cuobjdump,
-  Nvrtc,       ///< The shared library.
-  Libdevice,   ///< The bitcode file.
-  CudaHeaders, ///< The include folder.
+  Nvrtc,          ///< The shared library.
+  Libdevice,      ///< The bitcode file.
+  CudaHeaders,    ///< The include folder.
+  LibraryHeaders, ///< The folder of the library headers that were fetched for this toolkit.
   Hipcc,
   HipHeaders,      ///< The include folder.
   DeviceLibraries, ///< The folder of ROCm's bitcode.
@@ -57,7 +58,7 @@ enum class Role {
   LlvmLink,
   MlirOpt,
   MlirTranslate,
-  HostCompiler, ///< The system's g++, for nvcc.
+  HostCompiler, ///< The system's g++, or that of a paired GCC release.
   OwnGenerator, ///< The user's own build of hlo_to_kernel.
   // Carried out by gpurepro itself, from the roles above.
   KernelGenerator,
@@ -75,6 +76,7 @@ constexpr auto spellings(Role) {
                     "nvrtc",
                     "libdevice",
                     "cuda-headers",
+                    "library-headers",
                     "hipcc",
                     "hip-headers",
                     "device-libraries",
@@ -114,6 +116,8 @@ std::optional<Family> familyOfStage(std::optional<Stage> stage);
 
 /// True when one of the roles belongs to that family.
 bool usesFamily(const Roles &roles, Family family);
+
+inline bool isHeaders(Role role) { return role == Role::CudaHeaders || role == Role::HipHeaders; }
 
 /// Null for a role that no folder fills.
 const RoleFacts *factsOf(Role role);

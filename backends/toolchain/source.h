@@ -1,7 +1,7 @@
 // Where toolchains come from.
 #pragma once
 
-#include "backends/toolchain/toolchain.h"
+#include "backends/toolchain/libraries.h"
 
 namespace gpurepro {
 
@@ -21,6 +21,10 @@ public:
   /// Makes an offered release one of the installed ones.
   virtual Error fetch(const Release &release, const Roles &) {
     return unavailable(release.name() + " cannot be fetched");
+  }
+  /// Puts a library's headers for that release, and then its marker, into `folder`.
+  virtual Error fetchHeaders(const Release &, const ToolkitLibrary &, const Path & /*folder*/) {
+    return unavailable("no source has them");
   }
 };
 

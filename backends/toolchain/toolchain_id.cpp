@@ -22,12 +22,19 @@ std::optional<Release> Release::parse(StringRef name) {
   if (!family || version.tryParse(number))
     return std::nullopt;
   return Release{*family,
-                 *family == Family::Llvm ? llvm::VersionTuple(version.getMajor()) : version};
+                 *family >= Family::Llvm ? llvm::VersionTuple(version.getMajor()) : version};
 }
 
 std::string Release::name() const {
   return spell(family) + "@" +
-         (family == Family::Llvm ? std::to_string(version.getMajor()) : version.getAsString());
+         (family >= Family::Llvm ? std::to_string(version.getMajor()) : version.getAsString());
+}
+
+int releaseDistance(llvm::VersionTuple one, llvm::VersionTuple other) {
+  auto place = [](llvm::VersionTuple version) -> int {
+    return 10 * version.getMajor() + version.getMinor().value_or(0);
+  };
+  return std::abs(place(one) - place(other));
 }
 
 bool Release::covers(const Release &other) const {

@@ -10,7 +10,8 @@
 
 namespace gpurepro {
 
-/// `cuda@13.0.88`, or with fewer numbers any release that begins so. LLVM goes by its major.
+/// `cuda@13.0.88`, or with fewer numbers any release that begins so. LLVM and GCC go by their
+/// major.
 struct Release {
   Family family = Family::Cuda;
   llvm::VersionTuple version;
@@ -24,6 +25,9 @@ struct Release {
     return std::tie(family, version) < std::tie(other.family, other.version);
   }
 };
+
+/// How many minor releases lie between two versions, counting ten to a major one.
+int releaseDistance(llvm::VersionTuple one, llvm::VersionTuple other);
 
 /// One toolchain, or a pair such as `rocm@5.2.3+llvm@19`.
 struct ToolchainId {

@@ -132,6 +132,18 @@ Expected<Toolchain> Toolchains::obtain(const ToolchainId &id, const Roles &needs
   return toolchain;
 }
 
+Error Toolchains::obtainHeaders(const Toolchain &toolchain, const ToolkitLibrary &library) {
+  std::string why;
+  for (const auto &source : sources) {
+    Error error =
+        source->fetchHeaders(*toolchain.release(Family::Cuda), library, libraryFolderOf(toolchain));
+    if (!error)
+      return error;
+    why = TRY(takeUnavailable(std::move(error)));
+  }
+  return unavailable(toolchain.name + " lacks " + library.name + "'s headers, and " + why);
+}
+
 bool Toolchains::fetched(const ToolchainId &id) {
   std::lock_guard guard(mutex);
   return llvm::any_of(id.releases(), [&](auto &one) { return llvm::is_contained(downloads, one); });

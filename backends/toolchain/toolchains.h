@@ -29,6 +29,8 @@ public:
 
   /// Fetches what is missing. What cannot be had is `Unavailable`, with the way to get it.
   Expected<Toolchain> obtain(const ToolchainId &id, const Roles &needs);
+  /// Fetches a library's headers for the toolchain's CUDA release; see libraries.h.
+  Error obtainHeaders(const Toolchain &toolchain, const ToolkitLibrary &library);
   /// True when `obtain` would download nothing.
   bool isInstalled(const ToolchainId &id, const Roles &needs);
   /// True when this process downloaded it.

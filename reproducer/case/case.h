@@ -43,6 +43,16 @@ struct Bisection {
   bool stoppedEarly = false;
   /// True when the reduced input's history was not the original's, so the original was searched.
   bool reducedDiffers = false;
+  /// Sentences on the releases that were given another release's library headers.
+  Strings borrowed;
+  /// For a toolchain of two releases: the one that this search varied.
+  std::optional<Family> varied;
+  /// The search that varied the other one. The search that found a boundary is the outer one.
+  std::vector<Bisection> otherAxis;
+
+  std::vector<const Bisection *> axes() const {
+    return otherAxis.empty() ? std::vector{this} : std::vector{this, otherAxis.data()};
+  }
 
   static void fields(auto &self, auto field) {
     field("timeline", self.timeline);
@@ -53,6 +63,9 @@ struct Bisection {
     field("headers_digest", self.headersDigest);
     field("stopped_early", self.stoppedEarly);
     field("reduced_differs", self.reducedDiffers);
+    field("borrowed", self.borrowed);
+    field("varied", self.varied);
+    field("other_axis", self.otherAxis);
   }
 };
 
@@ -108,6 +121,8 @@ struct Explanation {
   std::vector<Workaround> workarounds;
   /// The warning with which the last good release announced the change. It may quote the source.
   std::string deprecation;
+  /// A sentence on the user's symbols that resemble one that a link lacks. It is never shared.
+  std::string namesakes;
   std::string inputs; ///< As in `Reduction`.
 
   static void fields(auto &self, auto field) {
@@ -119,6 +134,7 @@ struct Explanation {
     field("findings", self.findings);
     field("workarounds", self.workarounds);
     field("deprecation", self.deprecation);
+    field("namesakes", self.namesakes);
     field("inputs", self.inputs);
   }
 };
@@ -132,6 +148,9 @@ struct Report {
   std::string issue = "issue.md";
   /// Why the bundle holds no input. Empty when it holds one.
   std::string whyNoInput;
+  /// Later reports keep these two choices of the user's.
+  bool isAnonymized = false;
+  std::string chosenTracker;
   std::string inputs; ///< As in `Reduction`.
 
   static void fields(auto &self, auto field) {
@@ -140,6 +159,8 @@ struct Report {
     field("bundled", self.bundled);
     field("issue", self.issue);
     field("why_no_input", self.whyNoInput);
+    field("anonymized", self.isAnonymized);
+    field("chosen_tracker", self.chosenTracker);
     field("inputs", self.inputs);
   }
 };

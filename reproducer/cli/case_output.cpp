@@ -29,6 +29,11 @@ json::Value caseJson(const Case &subject, const std::map<std::string, double> &s
   Bisection bisection = subject.bisection.value_or(Bisection());
   if (!subject.bisection && subject.reproduction)
     bisection.timeline = {*subject.reproduction};
+  for (const Bisection &other : bisection.otherAxis) {
+    llvm::copy_if(other.timeline, std::back_inserter(bisection.timeline),
+                  [&](const Sample &run) { return !sampleOn(subject, run.toolchain); });
+    llvm::append_range(bisection.boundaries, other.boundaries);
+  }
   json::Array timeline;
   for (const Sample &entry : bisection.timeline)
     timeline.push_back(json::Object{{"toolchain", toJson(entry.toolchain)},
@@ -46,6 +51,7 @@ json::Value caseJson(const Case &subject, const std::map<std::string, double> &s
   json::Object line = *toJson(found).getAsObject();
   line.erase("inputs");
   line.erase("deprecation");
+  line.erase("namesakes");
   for (json::Object::KV &field : std::vector<json::Object::KV>{
            {"case", jsonText(subject.folder.string())},
            {"failure", contractJson(subject.failure)},
@@ -84,8 +90,8 @@ std::string nearby(const Path &path) {
 }
 
 /// Consecutive releases with the same result share a line.
-Strings timelineLines(const Case &subject) {
-  const std::vector<Sample> &timeline = subject.bisection->timeline;
+Strings timelineLines(const Case &subject, const Bisection &axis) {
+  const std::vector<Sample> &timeline = axis.timeline;
   std::vector<std::tuple<std::string, std::string, Verdict>> rows;
   for (size_t first = 0, last = 0; first < timeline.size(); first = ++last) {
     std::string result = describe(timeline[first], subject.signature);
@@ -107,7 +113,9 @@ Strings timelineLines(const Case &subject) {
                                                                     ? Style::Green
                                                                     : Style::Yellow,
                                                                 result));
-  llvm::append_range(lines, plainly(historySentences(subject)));
+  llvm::append_range(lines, plainly(historySentences(axis)));
+  for (const Bisection &other : axis.otherAxis)
+    llvm::append_range(lines, timelineLines(subject, other));
   return lines;
 }
 
@@ -122,7 +130,8 @@ Strings reductionLines(const Case &subject) {
             : " (" + std::to_string(slot->tokensBefore) + " -> " +
                   counted(countTokens(slot->job), "token") +
                   (slot->finished ? ")" : ", unfinished: run `gpurepro reduce` again)");
-    lines.push_back(nearby(*fileOf(subject, folder, slot)) + size);
+    lines.push_back(nearby(*fileOf(subject, folder, slot)) + size +
+                    (&slot == &subject.isolated ? ", the failing stage's input" : ""));
     if (&*slot == standaloneReduction(subject) || &slot == &subject.isolated)
       for (const Command &command : slot->job.commands)
         lines.push_back("  " + styled(Style::Dim, abbreviate(typed(command), 200)));
@@ -158,14 +167,15 @@ void CasePrinter::section(StringRef label, const Strings &lines) {
 
 void CasePrinter::printReport(const Case &subject) {
   Tracker tracker = parseEnum<Tracker>(subject.report->tracker).value_or(Tracker::Generic);
-  Strings lines = {std::string("to ") + formOf(tracker).audience + ": " +
-                   nearby(subject.folder / subject.report->issue)};
+  Strings lines = {(subject.explanation ? std::string("to ") + formOf(tracker).audience
+                                        : "so far, as the run was stopped") +
+                   ": " + nearby(subject.folder / subject.report->issue)};
   if (std::string command = postingCommand(subject); !command.empty())
     lines.push_back(styled(Style::Dim, command));
   section("Report", lines);
   if (!subject.report->whyNoInput.empty())
     return section(
-        "No repro",
+        "Not ready",
         {styled(Style::Yellow, "the input is left out, as " + subject.report->whyNoInput),
          "run `gpurepro " + shellQuote(nearby(subject.folder)) + "`, or pass --include-source"});
   section("Attach",
@@ -186,6 +196,7 @@ void CasePrinter::printFailure(const Case &subject) {
   Strings lines = {styled(Style::Red, printedHeadline), printable(llvm::join(where, ", "))};
   std::erase(lines, "");
   section("Failed", lines);
+  section("Also", plainly(failure.otherErrors));
 }
 
 void CasePrinter::printUpTo(const Case &subject, Step step) {
@@ -207,7 +218,7 @@ void CasePrinter::printUpTo(const Case &subject, Step step) {
       return section("Case", {nearby(subject.folder) + " keeps what earlier runs found"});
   }
   if (step >= Step::Bisect && subject.bisection)
-    section("Timeline", timelineLines(subject));
+    section("Timeline", timelineLines(subject, *subject.bisection));
   if (step >= Step::Explain && subject.explanation)
     section("Cause", plainly(causeSentences(subject)));
   if (step >= Step::Explain && subject.explanation && subject.reproduction)

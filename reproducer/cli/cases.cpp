@@ -9,6 +9,7 @@
 #include "reproducer/pipeline/pipeline.h"
 #include "reproducer/steps/explain/load_error.h"
 #include "reproducer/steps/reconstruct/capture.h"
+#include "reproducer/steps/reconstruct/host_failures.h"
 #include "reproducer/steps/reconstruct/observe.h"
 #include "reproducer/steps/reconstruct/reconstruct.h"
 
@@ -46,7 +47,8 @@ public:
   InputRunner(const Common &common, Session &session, Work work)
       : common(common), session(session), work(work) {}
 
-  Expected<int> run(const Arguments &arguments) {
+  Expected<int> run(const Arguments &arguments, bool isWholeJob = false) {
+    reducesEarly = isWholeJob;
     tracker = TRY(trackerOf(arguments));
     if (!arguments.goodLog.empty())
       knownGood = TRY(scanLog(arguments.goodLog)).toolchains;
@@ -77,11 +79,14 @@ private:
                     printer);
     ScanResult scanned = TRY(scanLog(input));
     std::vector<Failure> failures = TRY(gpuFailures(common.settings, scanned));
-    if (failures.empty())
-      tellOfNoFailure(input, scanned);
     PrivateNames names = findPrivateNames(scanned.opening);
     for (const Failure &failure : failures)
       TRY(survive(takeFailure(failure, names)));
+    bool isOurs = !failures.empty();
+    for (const Failure &suspect : TRY(hostSuspects(common.settings, scanned)))
+      isOurs |= TRY(takeSuspect(suspect, names));
+    if (!isOurs)
+      tellOfNoFailure(input, scanned);
     return Error::success();
   }
 
@@ -89,19 +94,45 @@ private:
     CasePrinter printer(common);
     printer.printFailure({.failure = failure, .signature = failure.signature});
     session.caseClock = {};
-    OpenCase open = TRY(placeCase(TRY(reconstruct(session, failure, names)),
-                                  common.settings.outputFolder, session.isolation));
-    open.seconds["reconstruct"] = session.caseClock.seconds();
-    return workOn(std::move(open), printer);
+    std::shared_future<Case> coarse;
+    auto onSlowReplay = [&](Case likely) {
+      if (reducesEarly)
+        coarse = startCoarseReduction(session, std::move(likely));
+    };
+    Case subject = TRY(reconstruct(session, failure, names, onSlowReplay));
+    return takeNewCase(std::move(subject), printer, coarse);
   }
 
-  Error workOn(OpenCase open, CasePrinter &printer) {
+  /// Makes a case of a host compiler's or linker's error only if the toolkit decides it.
+  Expected<bool> takeSuspect(const Failure &failure, const PrivateNames &names) {
+    session.caseClock = {};
+    Case subject = TRY(reconstruct(session, failure, names));
+    if (!subject.reproduction)
+      progress::note("cannot tell whether the toolkit causes '" + failure.message() +
+                     "': " + subject.missing);
+    if (!subject.reproduction || !TRY(dependsOnToolkit(session, subject)))
+      return false;
+    CasePrinter printer(common);
+    TRY(survive(takeNewCase(std::move(subject), printer)));
+    return true;
+  }
+
+  Error takeNewCase(Case subject, CasePrinter &printer,
+                    const std::shared_future<Case> &coarse = {}) {
+    OpenCase open =
+        TRY(placeCase(std::move(subject), common.settings.outputFolder, session.isolation));
+    open.seconds["reconstruct"] = session.caseClock.seconds();
+    return workOn(std::move(open), printer, coarse);
+  }
+
+  Error workOn(OpenCase open, CasePrinter &printer, const std::shared_future<Case> &coarse = {}) {
     if (!knownGood.empty())
       open.subject.knownGood = knownGood;
     printer.printFailure(open.subject);
-    Expected<bool> isDone = work(open, {.tracker = tracker, .onResult = [&](Step step) {
-                                          printer.printUpTo(currentView(session, open), step);
-                                        }});
+    Expected<bool> isDone = work(
+        open, {.tracker = tracker,
+               .onResult = [&](Step step) { printer.printUpTo(currentView(session, open), step); },
+               .coarse = coarse});
     if (isDone && !*isDone && !passedEverywhere(open.subject))
       status = std::max<int>(status, NotDone);
     // After an interrupt or an error, the results so far are printed too.
@@ -124,6 +155,7 @@ private:
   Work work;
   Strings knownGood;
   std::optional<Tracker> tracker;
+  bool reducesEarly = false;
   int status = Done;
 };
 
@@ -156,7 +188,7 @@ Expected<int> runStep(const Common &common, const Arguments &arguments, std::opt
     TRY(runSteps(session, open, goal));
     return open.replayed->reproduction.has_value();
   };
-  return InputRunner(common, session, work).run(arguments);
+  return InputRunner(common, session, work).run(arguments, /*isWholeJob=*/!step);
 }
 
 Expected<int> runReplay(const Common &common, const Arguments &arguments) {

@@ -32,6 +32,8 @@ void printFailure(const std::string &log, const Failure &failure) {
   std::string place = log + (failure.member.empty() ? "" : "(" + failure.member + ")");
   printLine(styled(Style::Bold, place + ":" + std::to_string(failure.line) + ": ") +
             styled(Style::Red, who + ": ") + printable(failure.message()));
+  for (const std::string &message : failure.otherErrors)
+    printField("also", message);
   printField("printed", failure.count > 1 ? counted(failure.count, "time") : "");
   printField("source", failure.source);
   printField("target", failure.source.empty() ? failure.target : "");

@@ -1,5 +1,7 @@
 #include "reproducer/diagnostics/tool.h"
 
+#include "backends/support/regex.h"
+
 namespace gpurepro {
 
 using llvm::StringRef;
@@ -40,6 +42,11 @@ std::optional<Tool> toolNamed(StringRef program) {
   std::optional<Tool> tool = parseEnum<Tool>(name);
   // The rest are libraries, and a program of that name is something else.
   return tool && *tool < Tool::Triton ? tool : std::nullopt;
+}
+
+bool isHostCompiler(StringRef program) {
+  static const LazyRE2 name = {R"((?:\w+-)*(?:[gc]\+\+|g?cc)(?:-\d+)?)"};
+  return matches(baseName(program), *name);
 }
 
 std::optional<Role> roleOf(Tool tool) {

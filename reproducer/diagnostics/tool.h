@@ -28,6 +28,8 @@ enum class Tool {
   Hiprtc,
   CudaRuntime,
   HipRuntime,
+  /// The host's compiler or linker. Only an experiment can tell whether a toolkit is the cause.
+  HostCompiler,
 };
 constexpr auto spellings(Tool) {
   return std::array{"hlo_to_kernel", "tf_to_kernel",
@@ -40,11 +42,14 @@ constexpr auto spellings(Tool) {
                     "mlir-opt",      "triton",
                     "xla",           "nvrtc",
                     "hiprtc",        "cuda-runtime",
-                    "hip-runtime"};
+                    "hip-runtime",   "host-compiler"};
 }
 
 /// The tool that a command's first word names, whatever its folder, version suffix or `.exe`.
 std::optional<Tool> toolNamed(llvm::StringRef program);
+
+/// True for GCC's drivers, whatever their folder, triple or version suffix.
+bool isHostCompiler(llvm::StringRef program);
 
 /// Empty for a tool that serves both backends, or the host too.
 std::optional<Vendor> vendorOf(Tool tool);

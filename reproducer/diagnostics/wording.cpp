@@ -2,6 +2,8 @@
 
 #include "backends/support/regex.h"
 
+#include "llvm/Demangle/Demangle.h"
+
 namespace gpurepro {
 namespace {
 
@@ -42,7 +44,7 @@ const Wording<Complaint> complaints[] = {
     {Complaint::AssemblyConstraint, {R"(constraint '([=+&]*\w+)'())"}},
     {Complaint::UnknownOption, {R"([Uu]n(?:known|supported|recognized) (?:option|argument):? '(-?[\w=+-]+)'())"}},
     {Complaint::RefusedArchitecture, {R"(Unsupported gpu architecture '(compute|sm)_(\w+)')"}},
-    {Complaint::RefusedHostCompiler, {R"(unsupported (clang|GNU) version())"}},
+    {Complaint::RefusedHostCompiler, {R"(unsupported (clang|GNU) version(?:! gcc versions later than (\d+))?)"}},
 };
 // clang-format on
 
@@ -56,6 +58,12 @@ Refusal refusalIn(StringRef output) {
 }
 
 bool reportsFullDisk(StringRef output) { return output.contains("No space left on device"); }
+
+std::string linkedSymbol(StringRef message) {
+  static const LazyRE2 symbol = {
+      R"((?:(?:[Uu]ndefined reference to|[Mm]ultiple definition of) [`'‘]|(?:undefined|duplicate) (?:hidden |protected )?symbol: )([^'’\n]+))"};
+  return llvm::demangle(firstGroup(message, *symbol));
+}
 
 std::string missingHeader(StringRef output) {
   static const LazyRE2 missing = {

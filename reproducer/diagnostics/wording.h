@@ -10,6 +10,10 @@ Refusal refusalIn(StringRef output);
 
 bool reportsFullDisk(StringRef output);
 
+/// The symbol that a linker says is undefined or defined twice, demangled. Empty for another
+/// message.
+std::string linkedSymbol(StringRef message);
+
 /// The header that a preprocessor could not find, as the source spells it. Empty if none.
 std::string missingHeader(StringRef output);
 
@@ -52,7 +56,7 @@ enum class Complaint {
   AssemblyConstraint,  ///< Its letters.
   UnknownOption,       ///< The option.
   RefusedArchitecture, ///< `compute` or `sm`, and the number.
-  RefusedHostCompiler, ///< `clang` or `GNU`.
+  RefusedHostCompiler, ///< `clang` or `GNU`, and the newest GCC that is accepted.
 };
 
 struct ComplaintFound {

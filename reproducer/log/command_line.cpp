@@ -212,6 +212,36 @@ std::optional<size_t> findProgram(StringRef text) {
   return found;
 }
 
+std::optional<CommandLine> parseHostCommand(StringRef text, StringRef folder) {
+  for (StringRef word : llvm::split(text, ' ')) {
+    if (word.starts_with("-") || !isHostCompiler(word))
+      continue;
+    CommandLine command;
+    size_t start = word.begin() - text.begin();
+    command.argv = splitCommand(text.drop_front(start));
+    dropTrailingWords(command.argv);
+    command.folder = folderBefore(text.take_front(start), folder);
+    readArguments(command);
+    return command;
+  }
+  return std::nullopt;
+}
+
+bool isLink(const Strings &argv) {
+  return !objectsOf(argv).empty() &&
+         llvm::none_of(parseOptions(commandOf(argv)), [](const Option &option) {
+           return option.kind == FlagKind::Input && isSourceFile(option.value);
+         });
+}
+
+Strings objectsOf(const Strings &argv) {
+  Strings objects;
+  for (const Option &option : parseOptions(commandOf(argv)))
+    if (option.kind == FlagKind::Input && option.value.ends_with(".o"))
+      objects.push_back(option.value);
+  return objects;
+}
+
 std::optional<CommandLine> parseCommandLine(StringRef text, StringRef folder) {
   static const Pattern skipped(R"( \.\.\. \(remaining (?P<count>\d+) argument)");
   std::optional<size_t> start = findProgram(text);

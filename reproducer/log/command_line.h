@@ -15,13 +15,18 @@ struct CommandLine : LoggedCommand {
   std::optional<Tool> tool;
   /// Empty unless the command shows that it builds for a GPU.
   std::optional<Vendor> vendor;
-  std::string output;
   unsigned skippedArguments = 0;
 };
 
 /// Where the command in `text` starts, after any prompt, `cd`, `env`, sandbox or ccache. Cheap.
 std::optional<size_t> findProgram(StringRef text);
 std::optional<CommandLine> parseCommandLine(StringRef text, StringRef folder);
+/// The same for a command of the host's compiler, which the scanner does not follow.
+std::optional<CommandLine> parseHostCommand(StringRef text, StringRef folder);
+/// True for a command that reads object files, and no source.
+bool isLink(const Strings &argv);
+/// The object files that a command links.
+Strings objectsOf(const Strings &argv);
 /// Converts `argv` to a Command, so that the program's flag table can parse it.
 Command commandOf(const Strings &argv);
 

@@ -1,6 +1,7 @@
 #include "reproducer/log/describe.h"
 
 #include "reproducer/diagnostics/recognize.h"
+#include "reproducer/diagnostics/wording.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -179,7 +180,8 @@ Failure failureOf(const BuildJob &job, const Diagnosis &diagnosis, const Output 
                   .target = job.target,
                   .folder = job.folder,
                   .flags = job.flags,
-                  .headline = diagnosis.headline};
+                  .headline = diagnosis.headline,
+                  .otherErrors = diagnosis.otherErrors};
   nameTools(failure, job, diagnosis);
   Versions versions;
   versions.read(job.compiler);
@@ -209,6 +211,62 @@ Failure failureOf(const BuildJob &job, const Diagnosis &diagnosis, const Output 
   return failure;
 }
 
+/// The latest command of the host's compiler before line `index` that contains `word` and fits.
+std::optional<CommandLine> hostCommandBefore(size_t index, const Window &window, StringRef folder,
+                                             StringRef word,
+                                             llvm::function_ref<bool(const CommandLine &)> fits) {
+  constexpr size_t reach = 2000;
+  for (size_t first = index - std::min(index, reach); index-- > first;)
+    if (window[index].contains(word) && !findProgram(window[index]))
+      if (std::optional<CommandLine> command = parseHostCommand(window[index], folder);
+          command && fits(*command))
+        return command;
+  return std::nullopt;
+}
+
+void findProducers(Failure &failure, size_t index, const Window &window,
+                   const CommandHistory &history) {
+  constexpr size_t mostObjects = 512;
+  Strings objects = failure.command ? objectsOf(*failure.command) : Strings();
+  for (const std::string &object : llvm::ArrayRef(objects).take_front(mostObjects)) {
+    std::optional<CommandLine> command = history.commandWriting(object, index);
+    if (!command)
+      command = hostCommandBefore(index, window, failure.folder, object,
+                                  [&](auto &one) { return one.output == object; });
+    if (command)
+      failure.producers.push_back(
+          {.argv = command->argv, .folder = command->folder, .output = object});
+  }
+}
+
+/// Keeps a failure that the log does not show to be a GPU toolchain's, where it may yet be one.
+void recordUndecided(BuildJob job, const Diagnosis &diagnosis, const Output &output,
+                     const Window &window, const CommandHistory &history, Tally &tally) {
+  size_t index = output.indexes[diagnosis.lineIndex];
+  bool isLinkError = !linkedSymbol(diagnosis.root.message).empty(),
+       isObject = StringRef(job.target).ends_with(".o");
+  if (!isLinkError && !isObject && !isSourceFile(diagnosis.root.file))
+    return;
+  if (!tally.wantsUndecided())
+    return;
+  if (!job.command && !job.hostCommand && isObject)
+    tally.addUndecided(failureOf(job, diagnosis, output, Vendor::Rocm));
+  StringRef name = baseName(isObject || isLinkError ? job.target : diagnosis.root.file);
+  if (!job.command)
+    job.command = hostCommandBefore(
+        index, window, job.folder, isObject ? stemOf(name) : name, [&](const CommandLine &one) {
+          return isLinkError ? !objectsOf(one.argv).empty() : stemOf(one.source) == stemOf(name);
+        });
+  if (job.command && !isLinkError && job.command->tool)
+    return;
+  Failure failure = failureOf(job, diagnosis, output, Vendor::Cuda);
+  failure.tool = Tool::HostCompiler;
+  failure.driver = job.command ? job.command->tool : std::nullopt;
+  failure.line = window.line(index).number;
+  findProducers(failure, index, window, history);
+  tally.addUndecided(std::move(failure));
+}
+
 void recordOther(const CompilerReport &report, const Diagnosis &diagnosis, Tally &tally) {
   bool anyProgram = (report.root.traits & AnyProgram) && report.root.weight == Weight::Cause &&
                     !(report.root.traits & HostFault);
@@ -235,9 +293,8 @@ void recordReport(CompilerReport report, const Window &window, const CommandHist
   if (!job.command && !job.hostCommand)
     job.command = nearbyCommand(report, output, diagnosis, history);
   std::optional<Vendor> vendor = vendorOf(job, diagnosis, output);
-  if (!vendor && !job.command && !job.hostCommand && job.target.ends_with(".o") &&
-      tally.wantsUndecided())
-    tally.addUndecided(failureOf(job, diagnosis, output, Vendor::Rocm));
+  if (!vendor && !output.lines.empty())
+    recordUndecided(job, diagnosis, output, window, history, tally);
   if (!vendor)
     return recordOther(report, diagnosis, tally);
   // Summaries repeat a build's last lines.
@@ -249,7 +306,8 @@ void recordReport(CompilerReport report, const Window &window, const CommandHist
   bool onlyStatus =
       output.lines.empty() || (report.root.weight < Weight::Echo && diagnosis.root.bare);
   failure.line = window.line(onlyStatus ? job.index : output.indexes[diagnosis.lineIndex]).number;
-  tally.addFailure(std::move(failure), diagnosis.otherErrors);
+  findProducers(failure, output.span.begin, window, history);
+  tally.addFailure(std::move(failure));
 }
 
 } // namespace gpurepro

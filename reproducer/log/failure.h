@@ -23,6 +23,21 @@ struct Dump {
   }
 };
 
+/// A compiler command, passing or not.
+struct LoggedCommand {
+  Strings argv;
+  std::string folder;
+  std::string source;
+  Strings archs;
+  std::string output;
+
+  static void fields(auto &self, auto field) {
+    field("argv", self.argv);
+    field("folder", self.folder);
+    field("output", self.output);
+  }
+};
+
 /// A Signature and everything else that the log shows about the failure. Unknown fields are empty.
 struct Failure {
   Signature signature;
@@ -51,6 +66,12 @@ struct Failure {
   std::string headline;
   /// The file that `line` is in, where the log is an archive.
   std::string member;
+  /// The GCC release that the log names, such as `gcc@14`.
+  std::string hostCompiler;
+  /// The command's other distinct errors.
+  Strings otherErrors;
+  /// For a link: the commands in the log that made its objects.
+  std::vector<LoggedCommand> producers;
 
   const std::string &message() const { return headline.empty() ? signature.message : headline; }
 
@@ -74,6 +95,9 @@ struct Failure {
     field("dumps", self.dumps);
     field("headline", self.headline);
     field("member", self.member);
+    field("host_compiler", self.hostCompiler);
+    field("other_errors", self.otherErrors);
+    field("producers", self.producers);
   }
 };
 

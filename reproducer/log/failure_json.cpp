@@ -19,6 +19,7 @@ json::Value contractJson(const Failure &failure) {
       {"kind", spell(signature.kind)},
       {"stage", toJson(signature.stage)},
       {"message", jsonText(failure.message())},
+      {"other_errors", toJson(failure.otherErrors)},
       {"line", failure.line},
       {"count", failure.count},
       {"source", textOrNull(failure.source)},

@@ -63,16 +63,21 @@ void CommandHistory::complete(BuildJob &job) const {
     job.command = latest(job.compiler, job.index, [](const CommandLine &) { return true; });
   if (job.target.empty())
     return;
-  job.command = latest(baseName(job.target), job.index, [&](const CommandLine &command) {
-    return samePath(command.output, job.target);
-  });
-  if (!job.command && baseName(job.target).contains('.'))
-    job.command = latest(stemOf(job.target), job.index, [&](const CommandLine &command) {
-      return command.output.empty() && stemOf(command.source) == stemOf(job.target);
-    });
+  job.command = commandWriting(job.target, job.index);
   for (const auto &[target, language] : targets)
     if (samePath(target, job.target))
       job.language = language;
+}
+
+std::optional<CommandLine> CommandHistory::commandWriting(StringRef target, size_t index) const {
+  std::optional<CommandLine> found =
+      latest(baseName(target), index,
+             [&](const CommandLine &command) { return samePath(command.output, target); });
+  if (found || !baseName(target).contains('.'))
+    return found;
+  return latest(stemOf(target), index, [&](const CommandLine &command) {
+    return command.output.empty() && stemOf(command.source) == stemOf(target);
+  });
 }
 
 std::optional<CommandLine> CommandHistory::commandCompiling(StringRef source, size_t index) const {

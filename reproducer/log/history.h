@@ -14,6 +14,8 @@ public:
 
   /// Fills in the command and language of a job for which the log gave only a target or program.
   void complete(BuildJob &job) const;
+  /// The latest command before line `index` that writes `target`.
+  std::optional<CommandLine> commandWriting(StringRef target, size_t index) const;
   /// The latest command before line `index` that compiles `source`.
   std::optional<CommandLine> commandCompiling(StringRef source, size_t index) const;
   /// The command within `span`, if there is exactly one.

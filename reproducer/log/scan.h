@@ -12,19 +12,12 @@ struct OtherFailure {
   uint64_t count = 1;
 };
 
-/// A GPU compiler command, passing or not.
-struct LoggedCommand {
-  Strings argv;
-  std::string folder;
-  std::string source;
-  Strings archs;
-};
-
 struct ScanResult {
   std::vector<Failure> failures;
   std::vector<OtherFailure> otherFailures; ///< The most frequent first.
-  /// Some of those that are an object's, whose compiler the log does not show: hipcc builds `.cpp`
-  /// files too. Only the build's own files can tell.
+  /// The other failures that may still be a GPU toolchain's. The log may not show that hipcc built
+  /// a
+  /// `.cpp` file, and a toolkit may be the cause of a host compiler's or linker's error.
   std::vector<Failure> undecided;
   Strings toolchains;
   std::vector<LoggedCommand> commands; ///< Only with `Commands::List`.

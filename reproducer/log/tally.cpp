@@ -31,7 +31,9 @@ bool mayShareSource(const Failure &left, const Failure &right) {
 }
 
 size_t bytesOf(const Failure &failure) {
-  size_t bytes = failure.output.size();
+  size_t bytes = failure.output.size() + llvm::join(failure.otherErrors, "").size();
+  for (const LoggedCommand &producer : failure.producers)
+    bytes += shellJoin(producer.argv).size();
   for (const Dump &dump : failure.dumps)
     bytes += dump.text.size();
   for (const std::string &word : failure.command.value_or(Strings()))
@@ -115,9 +117,9 @@ void Tally::Counts::add(StringRef message) {
   ++list[index].count;
 }
 
-void Tally::addFailure(Failure failure, const Strings &laterErrors) {
+void Tally::addFailure(Failure failure) {
   if (later.size() < mostDistinctFailures)
-    later.insert_range(laterErrors);
+    later.insert_range(failure.otherErrors);
   tidyDumps(failure.dumps);
   // A bare crash has no message to compare, so its source file must match too. Try the same path,
   // then the first crash with the same file name, then the first of all.
@@ -136,6 +138,8 @@ void Tally::addFailure(Failure failure, const Strings &laterErrors) {
     failure.output = std::string();
     failure.dumps.clear();
     failure.command.reset();
+    failure.producers.clear();
+    failure.otherErrors.clear();
   }
   for (const std::string &one : keys)
     places.try_emplace(one, result.failures.size());
@@ -156,7 +160,11 @@ ScanResult Tally::finish() {
   result.toolchains = versions.names();
   result.archs = versions.archs;
   result.gpuObjects = gpuObjects;
-  for (Failure &failure : result.failures) {
+  for (Failure &failure : llvm::concat<Failure>(result.failures, result.undecided)) {
+    for (const std::string &name :
+         llvm::concat<const std::string>(failure.toolchains, result.toolchains))
+      if (familyOf(name) == "gcc" && failure.hostCompiler.empty())
+        failure.hostCompiler = name;
     failure.toolchains = toolchainsOf(failure, result.toolchains);
     if (failure.archs.empty() && failure.signature.kind != FailureKind::Runtime)
       llvm::copy_if(versions.archs, std::back_inserter(failure.archs),

@@ -20,11 +20,14 @@ std::string fullSourcePath(const Failure &failure);
 class Tally {
 public:
   /// `laterErrors` are the messages that followed the root diagnostic.
-  void addFailure(Failure failure, const Strings &laterErrors);
+  void addFailure(Failure failure);
   /// True if this message followed an earlier failure's root, so a summary is only repeating it.
   bool isLaterError(StringRef message) const { return later.contains(message); }
   bool hasFailures() const { return !result.failures.empty(); }
-  bool wantsUndecided() const { return result.undecided.size() < mostUndecided; }
+  /// Finding a host command is slow, so only a log's first failures are looked into.
+  bool wantsUndecided() {
+    return result.undecided.size() < mostUndecided && ++lookedInto < 16 * mostUndecided;
+  }
   void addUndecided(Failure failure) { result.undecided.push_back(std::move(failure)); }
   void addCause(StringRef message) { causes.add(message); }
   /// Reported only for a log with no failure or cause.
@@ -37,6 +40,7 @@ public:
   uint64_t gpuObjects = 0;
 
 private:
+  size_t lookedInto = 0;
   struct Counts {
     void add(StringRef message);
 

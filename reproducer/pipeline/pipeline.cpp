@@ -10,6 +10,7 @@
 #include "reproducer/steps/reconstruct/reproduce.h"
 #include "reproducer/steps/reduce/reduce_case.h"
 #include "reproducer/steps/report/report.h"
+#include "reproducer/symptoms/symptom.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -92,11 +93,23 @@ Error awaitEarlyReduction(Run &run) {
   return problem ? raise(*problem) : Error::success();
 }
 
+Error coarselyReduceCase(Run &run) {
+  Case &subject = run.subject;
+  if (run.goal.coarse.valid())
+    if (const Case &early = run.goal.coarse.get();
+        early.draft && early.job == subject.job &&
+        early.reproduction->toolchain == subject.reproduction->toolchain) {
+      subject.draft = early.draft;
+      return Error::success();
+    }
+  return reduceCoarsely(run.session, subject);
+}
+
 Error bisectCase(Run &run) {
   Case searched = run.subject;
   bool searches = run.isFromLog || run.goal.step == Step::Bisect || !searched.bisection ||
-                  searched.bisection->stoppedEarly || run.settings.all ||
-                  !run.settings.toolchains.empty();
+                  llvm::any_of(searched.bisection->axes(), std::mem_fn(&Bisection::stoppedEarly)) ||
+                  run.settings.all || !run.settings.toolchains.empty();
   Error error =
       bisect(run.session, searched, searches ? Scope::Search : Scope::Refresh,
              [&](const Bisection &likely) { startEarlyReduction(run, searched, likely); });
@@ -129,7 +142,7 @@ const std::vector<StepRow> &stepTable() {
        [](Run &run) { return isolateCase(run.session, run.subject, *run.open.replayed->reproduction); }},
       {CoarseReduce, {},
        [](Run &run) { return !run.startsOver && (run.subject.reduction || run.subject.draft); },
-       [](Run &run) { return reduceCoarsely(run.session, run.subject); }},
+       coarselyReduceCase},
       {Bisect, {CoarseReduce},
        // For `reduce`, the user's toolchains are the bad and the good one.
        [](Run &run) { return run.goal.step == Reduce && !run.settings.toolchains.empty(); },
@@ -210,6 +223,18 @@ bool isOutdated(const auto &result, const std::string &inputs) {
 
 } // namespace
 
+std::shared_future<Case> startCoarseReduction(Session &session, Case likely) {
+  // An error's candidates are compared with the replay's output, so that reduction must wait for
+  // it.
+  if (session.settings.jobs == 1 || !symptomOf(likely.signature).mayBeFlaky() ||
+      !likely.signature.stage)
+    return {};
+  return std::async(std::launch::async, [&session, likely]() mutable {
+    llvm::consumeError(reduceCoarsely(session, likely));
+    return likely;
+  });
+}
+
 Error saveReconstruction(OpenCase &open) {
   Case &subject = open.subject;
   if (subject.reproduction && !open.replayed->reproduction)
@@ -250,7 +275,7 @@ Error runSteps(Session &session, OpenCase &open, const Goal &goal) {
   TRY(saveCase(run.subject));
   if (interruptSignal())
     return raise(problem);
-  progress::note(problem.text() + ", or raise --budget");
+  progress::note("gpurepro: " + problem.text() + ", or raise --budget");
   return Error::success();
 }
 

@@ -7,6 +7,8 @@
 #include "reproducer/case/open_case.h"
 #include "reproducer/steps/report/tracker.h"
 
+#include <future>
+
 namespace gpurepro {
 
 enum class Step { Replay, Isolate, CoarseReduce, Bisect, Reduce, Explain, Report };
@@ -21,7 +23,12 @@ struct Goal {
   std::optional<Tracker> tracker;
   /// Called as each step's result becomes known.
   std::function<void(Step)> onResult = [](Step) {};
+  /// From `startCoarseReduction`, where that was called.
+  std::shared_future<Case> coarse;
 };
+
+/// Starts the coarse reduction on another core, while the first replay of a crash still runs.
+std::shared_future<Case> startCoarseReduction(Session &session, Case likely);
 
 /// Stops at an interrupt, or when the session's budget runs out. If the goal includes a report,
 /// that is then written from what is known. Only an interrupt is an error.

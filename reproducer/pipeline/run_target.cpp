@@ -36,7 +36,8 @@ Expected<Case> openProgram(Session &session, const Path &file, const Strings &fl
   llvm::append_values(command.args, "-c", realPath(file));
   // The user's own command may name any of their files.
   SourceTree everywhere({"/"}, ".", realPath(".").string());
-  Draft draft = TRY(draftFromTree(session, everywhere, command, IncludePath::Whole));
+  Draft draft =
+      TRY(draftFromTree(session, everywhere, {{command, realPath(".")}}, IncludePath::Whole, ""));
   sanitizeJob(draft.job, session.isolation, draft.assumptions);
   return Case{.failure = {.vendor = hip ? Vendor::Rocm : Vendor::Cuda, .source = file.filename()},
               .origin = Origin::Exact,

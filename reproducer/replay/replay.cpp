@@ -62,6 +62,30 @@ Expected<Outcome> runFresh(Session &session, const Job &job, const Toolchain &to
   return std::move(outcome);
 }
 
+/// Fetches the toolkit headers that a run misses, and runs again. A toolchain that cannot be given
+/// them is unavailable, since a missing package says nothing about the failure.
+Expected<Outcome> runWithLibraries(Session &session, const Job &job, const Toolchain &toolchain,
+                                   const RunOptions &options) {
+  for (std::set<const ToolkitLibrary *> fetched;;) {
+    Outcome outcome = TRY(runFresh(session, job, toolchain, options));
+    std::string header = outcome.passed() ? "" : missingHeader(outcome.output);
+    const ToolkitLibrary *library = libraryOfHeader(header);
+    if (!library || !toolchain.has(Role::CudaHeaders) ||
+        isFile(toolchain.parts.at(Role::CudaHeaders) / library->mainHeader))
+      return outcome;
+    if (fetched.insert(library).second) {
+      if (Error error = session.toolchains.obtainHeaders(toolchain, *library))
+        return Outcome{.unavailable = TRY(takeUnavailable(std::move(error)))};
+      continue;
+    }
+    // The release's own package lacks the header, which is a real failure. A borrowed one may
+    // differ.
+    if (!TRY(readFile(libraryMarker(libraryFolderOf(toolchain), *library))).empty())
+      outcome.unavailable = "the borrowed headers of " + toolchain.name + " lack " + header;
+    return outcome;
+  }
+}
+
 } // namespace
 
 Expected<Outcome> replay(Session &session, const Job &job, const Toolchain &toolchain,
@@ -69,7 +93,7 @@ Expected<Outcome> replay(Session &session, const Job &job, const Toolchain &tool
   if (session.replayer)
     return session.replayer(job, toolchain);
   if (!options.keep.empty() || runsCode(job))
-    return runFresh(session, job, toolchain, options);
+    return runWithLibraries(session, job, toolchain, options);
   Limits limits = options.limits.value_or(session.limits);
   std::string key = outcomeKey(job, toolchain);
   bool mayReuse = options.freshness == Freshness::Cached,
@@ -85,7 +109,7 @@ Expected<Outcome> replay(Session &session, const Job &job, const Toolchain &tool
     known->cached = true;
     return *known;
   }
-  Outcome outcome = TRY(runFresh(session, job, toolchain, options));
+  Outcome outcome = TRY(runWithLibraries(session, job, toolchain, options));
   constexpr double worthKeeping = 0.2;
   if (outcome.seconds > worthKeeping && isReusable(outcome))
     session.ownOutcomes->emplace(key, outcome);

@@ -38,7 +38,7 @@ Expected<Series> selectedSeries(Session &session, const Roles &needs, const Part
   }
   auto age = [](const Toolchain &toolchain) {
     return std::tuple(toolchain.version(Family::Rocm), toolchain.version(Family::Cuda),
-                      toolchain.llvmMajor);
+                      toolchain.llvmMajor, toolchain.version(Family::Gcc));
   };
   if (llvm::all_of(session.settings.toolchains,
                    [](const ToolchainId &id) { return id.isRelease(); }))
@@ -62,14 +62,36 @@ Expected<std::vector<ListedToolchain>> rocmSeries(Session &session, const Roles 
 
 } // namespace
 
+std::optional<Release> gccAmong(const Strings &names) {
+  for (const ToolchainId id : names)
+    for (const Release &release : id.releases())
+      if (release.family == Family::Gcc)
+        return release;
+  return std::nullopt;
+}
+
 std::string completeName(Session &session, StringRef name, const Roles &needs,
                          const Strings &preferred) {
   ToolchainId id(name.str());
   std::optional<Family> family = id.family();
+  // A folder of LLVM alone gets a CUDA or ROCm beside it, as a release of LLVM does.
+  if (!family && !id.isPair())
+    if (std::optional<Toolchain> inside =
+            llvm::expectedToStdOptional(session.toolchains.obtain(id, needs));
+        inside && inside->version(Family::Llvm) && needs.contains(Role::Clang) &&
+        llvm::none_of(needs, [&](Role role) {
+          return factsOf(role) && factsOf(role)->family != Family::Llvm && inside->has(role);
+        }))
+      family = Family::Llvm;
   if (!family || id.isPair())
     return name.str();
   auto other = [&](Family wanted) { return choose(session, wanted, needs, preferred); };
   bool clangOnCuda = usesFamily(needs, Family::Cuda) && usesFamily(needs, Family::Llvm);
+  bool usesGcc = usesFamily(needs, Family::Gcc);
+  if (family == Family::Gcc && usesGcc)
+    return other(Family::Cuda) + "+" + name.str();
+  if (std::optional<Release> gcc = gccAmong(preferred); gcc && family == Family::Cuda && usesGcc)
+    return name.str() + "+" + gcc->name();
   if (family == Family::Cuda && clangOnCuda)
     return other(Family::Llvm) + "+" + name.str();
   if (family == Family::Llvm && clangOnCuda)
@@ -77,7 +99,8 @@ std::string completeName(Session &session, StringRef name, const Roles &needs,
   if (family == Family::Llvm && usesFamily(needs, Family::Rocm)) {
     std::string rocm = other(Family::Rocm);
     for (const Toolchain &installed : session.toolchains.installed())
-      if (installed.name == rocm && installed.release(Family::Llvm) == Release::parse(name))
+      if (installed.name == rocm && id.isRelease() &&
+          installed.release(Family::Llvm) == Release::parse(name))
         return rocm;
     return rocm + "+" + name.str();
   }
@@ -98,7 +121,7 @@ Expected<Series> seriesFor(Session &session, const Roles &needs, const Partner &
       series.gaps.emplace_back("no ROCm is installed; install it (Debian: hipcc), or name its "
                                "folder with --toolchain");
   } else {
-    if (usesFamily(needs, Family::Cuda) && usesFamily(needs, Family::Llvm))
+    if (usesFamily(needs, partner.varied))
       family = partner.varied;
     for (const ListedToolchain &release : session.toolchains.releases(family, needs)) {
       std::string name = completeName(session, release.name, needs, partner.preferred);

@@ -11,7 +11,8 @@ struct Series {
   Strings gaps;
 };
 
-/// For clang on CUDA, which takes a release of each: the one that stays fixed.
+/// For a job that takes two releases, such as CUDA with LLVM or GCC: which one varies, and which
+/// stays.
 struct Partner {
   Family varied = Family::Cuda;
   /// Releases to prefer for the family that is not varied.
@@ -21,6 +22,9 @@ struct Partner {
 /// The user's `--toolchain`s, releases sorted and folders as given; else every release that is
 /// installed or can be fetched. ROCm's releases are followed by the newest one under later LLVMs.
 Expected<Series> seriesFor(Session &session, const Roles &needs, const Partner &partner);
+
+/// The first GCC release in these names. CUDA releases are paired with a preferred one.
+std::optional<Release> gccAmong(const Strings &names);
 
 /// `name`, paired with what it lacks for `needs`: `llvm@19` becomes `rocm@5.2.3+llvm@19` for HIP.
 /// Empty when that family has no part in the job.

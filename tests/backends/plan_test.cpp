@@ -41,9 +41,9 @@ TEST_F(Plans, TheScriptAndTheReplayAgreeForEveryDriver) {
         role == Role::Clang)
       continue;
     Family family = factsOf(role) ? factsOf(role)->family : Family::Cuda;
-    expectEqual({role, args}, family == Family::Cuda   ? "cuda@12.9"
+    expectEqual({role, args}, family == Family::Llvm   ? "llvm@22"
                               : family == Family::Rocm ? "rocm@5.2.3"
-                                                       : "llvm@22");
+                                                       : "cuda@12.9");
     ++drivers;
   }
   EXPECT_GE(drivers, 15);
@@ -54,6 +54,8 @@ TEST_F(Plans, TheScriptAndTheReplayAgreeForClangAndPairs) {
   for (const char *name : {"rocm@5.2.3", "rocm@5.2.3+llvm@19", "rocm@5.2.3+llvm@22"})
     for (Role role : {Role::Clang, Role::Hipcc})
       expectEqual({role, hip}, name);
+  for (Role role : {Role::Nvcc, Role::HostCompiler})
+    expectEqual({role, {"-c", "missing.cu"}}, "cuda@12.9+gcc@14");
   for (const char *name : {"llvm@19+cuda@12.4", "llvm@18+cuda@12.2"})
     expectEqual({Role::Clang, {"--cuda-gpu-arch=sm_80", "-c", "missing.cu"}}, name);
 }

@@ -53,7 +53,8 @@ protected:
     std::string letters;
     for (const Sample &run : subject.bisection.value_or(Bisection()).timeline)
       letters += run.onReduced ? spell(run.verdict)[0] : llvm::toUpper(spell(run.verdict)[0]);
-    return letters + " " + llvm::join(historySentences(subject), " ");
+    return letters + " " +
+           llvm::join(historySentences(subject.bisection.value_or(Bisection())), " ");
   }
 
   Case subject;

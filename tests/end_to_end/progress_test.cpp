@@ -46,7 +46,7 @@ TEST_F(Progress, AnInterruptKeepsTheBoundaryAndWritesTheReportSoFar) {
                      " >out & until grep -q 'Fixed after\\|Result' out; do sleep 0.1; done; kill "
                      "-INT $!; wait $!"});
   EXPECT_EQ(ran.status, 130) << ran.err;
-  EXPECT_THAT(read("out"), ContainsRegex("Failed.*Reproduced.*Fixed after.*Report.*No repro"));
+  EXPECT_THAT(read("out"), ContainsRegex("Failed.*Reproduced.*Fixed after.*Report.*Not ready"));
   std::string issue = read(globPaths(path("gpurepro-out/*/issue.md")).at(0));
   EXPECT_THAT(issue, HasSubstr("Fixed after"));
   EXPECT_THAT(issue, HasSubstr("the run was stopped before this step"));

@@ -57,7 +57,7 @@ TEST_F(Secrets, StayOutOfASourcesReportBeforeAndAfterItsReduction) {
   expectNone(unreduced);
   EXPECT_THAT(unreduced, AllOf(HasSubstr("clockRate"), Not(HasSubstr("None takes part"))));
   EXPECT_THAT(gpurepro({"report", at(early, "case")}).out,
-              AllOf(HasSubstr("No repro"), Not(HasSubstr("Attach"))));
+              AllOf(HasSubstr("Not ready"), Not(HasSubstr("Attach"))));
 
   expectNone(published(line({at(early, "case")}, 0, environment)));
   EXPECT_EQ(run({"sh", "bundle/check.sh", rootOf("cuda@13.0")}).status, 1);
@@ -105,6 +105,8 @@ TEST_F(Secrets, AnonymizeRenamesIdentifiersAndFilesAlsoInMangledNames) {
   EXPECT_THAT(published(line({folder, "--toolchain", "cuda@13.0"})), HasSubstr("zzqkernel"));
   std::string text = published(line({"report", folder, "--anonymize"}));
   expectNone(text);
+  // A later report must not bring the names back.
+  expectNone(published(line({"report", folder})));
   EXPECT_THAT(text, HasSubstr("uses too much shared data"));
   EXPECT_EQ(run({"sh", "bundle/check.sh", rootOf("cuda@13.0")}).status, 1);
   EXPECT_EQ(at(line({"replay", folder / "repro.zip", "-o", "again"}), "reproduced"), "true");

@@ -42,7 +42,7 @@ TEST(Nature, FollowsTheFailureAndItsHistory) {
     if (change)
       bisection.boundaries = {{.change = *change}};
     return spell(natureOf({.signature = {.kind = kind, .message = message}, .bisection = bisection},
-                          /*wasDeprecated=*/false));
+                          /*isInterfaceChange=*/false));
   };
   using enum FailureKind;
   const char *gone = "identifier \"x\" is undefined";

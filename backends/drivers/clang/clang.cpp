@@ -137,6 +137,7 @@ Plan ClangDriver::setUp(const Command &command) const {
         {"cuda_path",
          R"sh([ -d "$cuda_root/conda-meta" ] && [ -n "$cuda_headers" ] && echo "${cuda_headers%/*}" || echo "$cuda_root")sh"});
     plan.add({"--cuda-path=${cuda_path}"});
+    plan.add({"-isystem", "${library_headers}"}, "library_headers");
   }
   // Clang runs the programs that lie beside it, unless it is told where the toolchain's are.
   if (roles.contains(Role::Lld))

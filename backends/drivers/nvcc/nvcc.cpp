@@ -38,15 +38,23 @@ public:
   // `--verbose`, and the last step that it lists tells the stage.
   Plans plan(const Command &command) const override {
     Plan plan = {.argv = {{"${nvcc}"}, {"--verbose", "TRACE"}}};
+    plan.add({"-isystem", "${library_headers}"}, "library_headers");
+    // A paired GCC replaces the command's own. It may have its own C library, and so not look in
+    // /usr.
+    Plan paired = plan;
+    paired.when = "paired";
+    paired.add({"-ccbin", "${host_compiler}", "-Xcompiler=-idirafter,/usr/include"});
+    paired.addLiteral(without(command, {FlagKind::HostCompiler}).args);
     if (!findOption(command, FlagKind::HostCompiler))
       plan.add({"-ccbin", "${host_compiler}"});
     plan.addLiteral(command.args);
-    return {plan};
+    return {paired, plan};
   }
 
   Error run(Workspace &workspace, const Command &command) const override {
     if (std::optional<Option> host = findOption(command, FlagKind::HostCompiler);
-        host && !isFile(Path("/usr/bin") / host->value))
+        host && !workspace.toolchain.version(Family::Gcc) &&
+        !isFile(Path("/usr/bin") / host->value))
       return unavailable("the host compiler " + host->value + " is not installed");
     return workspace.run(command);
   }

@@ -14,8 +14,8 @@ namespace gpurepro {
 namespace {
 
 /// Packages that fill some roles. A family's first set that has all the needs is fetched, and its
-/// first package is the one whose versions are the releases. A package that ends in `=*` has
-/// version numbers of its own, and the solver matches it to the others.
+/// first package is the one whose versions are the releases. A package with `=` has version
+/// numbers of its own; for `=*`, the solver matches it to the others.
 struct PackageSet {
   Family family;
   const char *name;
@@ -33,6 +33,8 @@ const std::vector<PackageSet> &packageSets() {
        {"cuda-nvcc-impl"}},
       {Family::Cuda, "cuobjdump", {Cuobjdump}, {"cuda-cuobjdump"}},
       {Family::Cuda, "nvrtc", {Nvrtc}, {"cuda-nvrtc", "cuda-cudart-dev=*", "cuda-cccl=*"}},
+      // A newer C library would break the older CUDA releases.
+      {Family::Gcc, "full", {HostCompiler}, {"gxx_impl_linux-64", "sysroot_linux-64=2.28"}},
       {Family::Llvm, "tools", {Opt, Llc, LlvmReduce}, {"llvm-tools"}},
       {Family::Llvm, "clang", {Opt, Llc, LlvmReduce, Clang, Lld}, {"llvm-tools", "clangxx", "lld"}},
       {Family::Llvm,
@@ -47,8 +49,8 @@ const std::vector<PackageSet> &packageSets() {
   return table;
 }
 
-/// Older LLVM releases cannot compile for today's GPUs or headers.
-constexpr unsigned oldestLlvm = 14;
+/// Older releases cannot compile for today's GPUs or headers.
+constexpr unsigned oldestLlvm = 14, oldestGcc = 8;
 constexpr const char *completeMarker = ".complete";
 
 /// Two conda clients can corrupt the package folder that they share. Only other downloads wait for
@@ -179,40 +181,31 @@ Expected<std::vector<Release>> CondaSource::offered(Family family, const Roles &
   std::vector<Release> releases;
   for (const std::string &version : splitList(TRY(readFile(list)), '\n'))
     if (std::optional<Release> release = Release::parse(spell(family) + "@" + version))
-      if (family != Family::Llvm || release->version.getMajor() >= oldestLlvm)
+      if (release->version.getMajor() >= (family == Family::Llvm ? oldestLlvm : oldestGcc))
         releases.push_back(*release);
   std::ranges::sort(releases, std::less<llvm::VersionTuple>(), &Release::version);
   releases.erase(std::ranges::unique(releases, {}, &Release::name).begin(), releases.end());
   return releases;
 }
 
-Error CondaSource::fetch(const Release &release, const Roles &needs) {
-  static const LazyRE2 unsolvable = {"does not exist|nothing provides|not installable|NotFound"};
-  const PackageSet *set = packagesFor(release.family, needs);
-  if (!set)
-    return unavailable("conda-forge has no packages of " + release.name() + " for this job");
-  std::string version = release.version.getAsString();
-  Path root = folder() / (spell(release.family) + "-" + version + "-" + set->name);
-  Path refusal = root.string() + ".unsolvable";
-  // A conda prefix cannot be moved into place, so a lock and a marker make the install atomic.
-  FileLock lock = TRY(FileLock::acquire(root.string() + ".lock", FileLock::Wait::Yes));
-  if (isFile(root / completeMarker))
-    return Error::success();
-  std::string incomplete = "conda-forge lacks some of the packages of " + release.name();
+Expected<bool> CondaSource::create(const Path &prefix, const Strings &arguments,
+                                   const std::string &what) {
+  static const LazyRE2 unsolvable = {
+      "does not exist|nothing provides|not installable|NotFound|incompatible|Could not solve"};
+  Path refusal = folder() / (digest(shellJoin(arguments)) + ".unsolvable");
   if (writtenToday(refusal))
-    return unavailable(incomplete);
-  Strings argv = {TRY(client()), "create", "--yes", "--prefix", root, "-c", "conda-forge"};
-  for (const std::string &package : set->packages)
-    argv.push_back(package.ends_with("=*") ? package : package + "=" + version);
-  progress::note("fetching " + release.name() + " (" + llvm::join(set->packages, ", ") + ")");
-  progress::status("fetching " + release.name());
+    return false;
+  Strings argv = {TRY(client()), "create", "--yes", "--prefix", prefix, "-c", "conda-forge"};
+  llvm::append_range(argv, arguments);
+  progress::note("fetching " + what);
+  progress::status("fetching " + what);
   FileLock packages = TRY(lockClient());
-  removeTree(root);
+  removeTree(prefix);
   Finished finished = TRY(runClient(argv, 3600));
   if (finished.status.ok())
-    return writeFile(root / completeMarker, "");
-  removeTree(root);
-  std::string cause = release.name() + " cannot be installed (" + complaintOf(finished) + ")";
+    return true;
+  removeTree(prefix);
+  std::string cause = what + " cannot be installed (" + complaintOf(finished) + ")";
   if (StringRef(finished.errors).contains("No space left"))
     return failed(cause, "free some disk space and run again");
   if (!occurs(finished.errors + finished.output, *unsolvable))
@@ -220,7 +213,55 @@ Error CondaSource::fetch(const Release &release, const Roles &needs) {
   // The solver's own words are printed once, here, and go into no summary.
   progress::note(cause);
   TRY(writeFile(refusal, cause));
-  return unavailable(incomplete);
+  return false;
+}
+
+Error CondaSource::fetch(const Release &release, const Roles &needs) {
+  const PackageSet *set = packagesFor(release.family, needs);
+  if (!set)
+    return unavailable("conda-forge has no packages of " + release.name() + " for this job");
+  std::string version = release.version.getAsString();
+  Path root = folder() / (spell(release.family) + "-" + version + "-" + set->name);
+  // A conda prefix cannot be moved into place, so a lock and a marker make the install atomic.
+  FileLock lock = TRY(FileLock::acquire(root.string() + ".lock", FileLock::Wait::Yes));
+  if (isFile(root / completeMarker))
+    return Error::success();
+  Strings packages;
+  for (StringRef package : set->packages)
+    packages.push_back(package.contains('=') ? package.str() : package.str() + "=" + version);
+  if (!TRY(create(root, packages, release.name() + " (" + set->packages[0] + ")")))
+    return unavailable("conda-forge lacks some of the packages of " + release.name());
+  return writeFile(root / completeMarker, "");
+}
+
+Error CondaSource::fetchHeaders(const Release &release, const ToolkitLibrary &library,
+                                const Path &into) {
+  FileLock lock = TRY(FileLock::acquire(into.string() + ".lock", FileLock::Wait::Yes));
+  if (isFile(libraryMarker(into, library)))
+    return Error::success();
+  // The package `cuda-version` ties a library's own version numbers to a CUDA release.
+  auto lineOf = [](const Release &one) {
+    return llvm::VersionTuple(one.version.getMajor(), one.version.getMinor().value_or(0));
+  };
+  std::vector<llvm::VersionTuple> lines = {lineOf(release)};
+  for (const Release &other : TRY(offered(Family::Cuda, {})))
+    addOnce(lines, lineOf(other));
+  std::ranges::stable_sort(
+      lines, {}, [&](llvm::VersionTuple line) { return releaseDistance(line, release.version); });
+  Path prefix = into.string() + ".new";
+  for (const llvm::VersionTuple &line : lines) {
+    std::string name = Release{Family::Cuda, line}.name();
+    if (!TRY(create(prefix, {"--no-deps", library.package, "cuda-version=" + line.getAsString()},
+                    std::string(library.name) + "'s headers for " + name)))
+      continue;
+    TRY(makeFolder(into));
+    std::error_code present;
+    for (const Path &header : globPaths(prefix / "{targets/*/,}include/*"))
+      std::filesystem::rename(header, into / header.filename(), present);
+    removeTree(prefix);
+    return writeFile(libraryMarker(into, library), line == lineOf(release) ? "" : name);
+  }
+  return unavailable("conda-forge has no " + std::string(library.package));
 }
 
 } // namespace gpurepro

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/support/parallel.h"
+#include "backends/support/text.h"
 #include "backends/toolchain/source.h"
 
 namespace gpurepro {
@@ -16,6 +17,10 @@ public:
   /// Safe against other processes doing the same, and against being killed halfway.
   Error fetch(const Release &release, const Roles &needs) override;
 
+  /// Where the release has no package of the library, the nearest release's is taken.
+  Error fetchHeaders(const Release &release, const ToolkitLibrary &library,
+                     const Path &into) override;
+
   static Path folder();
   /// Where the client keeps its downloads, unless the user has chosen a place.
   static Path packageFolder();
@@ -27,6 +32,8 @@ public:
 
 private:
   Expected<Path> client() const;
+  /// Creates a conda prefix. False when conda-forge cannot satisfy the packages.
+  Expected<bool> create(const Path &prefix, const Strings &arguments, const std::string &what);
 
   Network network;
   Synchronized<std::map<std::string, Problem>> searchFailures;

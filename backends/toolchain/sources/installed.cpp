@@ -74,6 +74,15 @@ std::string inspectCuda(Toolchain &toolchain) {
   return version;
 }
 
+std::string gccMajorOf(const Path &program) {
+  static const LazyRE2 banner = {R"((?s)^[^\n]*\) (\d+)\.\d+\.\d.*Free Software Foundation)"};
+  return firstGroup(ask({program, "--version"}), *banner);
+}
+
+std::string inspectGcc(Toolchain &toolchain) {
+  return gccMajorOf(toolchain.parts.at(Role::HostCompiler));
+}
+
 std::string inspectLlvm(Toolchain &toolchain) {
   static const LazyRE2 banner = {R"((?:LLVM|clang) version (\d+))"};
   std::string major =
@@ -156,6 +165,11 @@ std::optional<Path> findHostCompiler() {
   return std::nullopt;
 }
 
+std::optional<Release> defaultGcc() {
+  std::optional<Path> host = findHostCompiler();
+  return host ? Release::parse("gcc@" + gccMajorOf(*host)) : std::nullopt;
+}
+
 std::vector<Toolchain> InstalledSource::installed() {
   std::vector<Path> roots = usualRoots();
   llvm::append_range(roots, addedRoots());
@@ -185,8 +199,10 @@ Expected<bool> InstalledSource::forget(const Path &root) {
 
 std::vector<Toolchain> inspectRoot(const Path &root) {
   using Inspector = std::string (*)(Toolchain &);
-  constexpr std::array<std::pair<Family, Inspector>, 3> families = {
-      {{Family::Rocm, inspectRocm}, {Family::Cuda, inspectCuda}, {Family::Llvm, inspectLlvm}}};
+  constexpr std::array<std::pair<Family, Inspector>, 4> families = {{{Family::Rocm, inspectRocm},
+                                                                     {Family::Cuda, inspectCuda},
+                                                                     {Family::Llvm, inspectLlvm},
+                                                                     {Family::Gcc, inspectGcc}}};
   std::vector<Toolchain> found;
   for (auto [family, inspect] : families) {
     Toolchain toolchain = {.roots = {root}, .parts = findParts(root, family)};

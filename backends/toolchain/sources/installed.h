@@ -18,6 +18,8 @@ public:
 
 /// The C++ compiler that nvcc is given.
 std::optional<Path> findHostCompiler();
+/// The release of that compiler, if it is GCC.
+std::optional<Release> defaultGcc();
 
 /// The toolchain of each family that `root` holds. An LLVM build tree is a root too.
 std::vector<Toolchain> inspectRoot(const Path &root);

@@ -1,9 +1,11 @@
 #include "reproducer/steps/bisect/bisect.h"
 
+#include "backends/drivers/options.h"
 #include "backends/support/interrupt.h"
 #include "backends/support/parallel.h"
 #include "backends/support/progress.h"
 #include "backends/toolchain/fingerprint.h"
+#include "backends/toolchain/sources/installed.h"
 #include "reproducer/case/storage.h"
 #include "reproducer/replay/series.h"
 #include "reproducer/steps/bisect/search.h"
@@ -17,9 +19,38 @@ namespace {
 
 /// Every installed release is tried when that takes no longer than this.
 constexpr double cheapSeconds = 15;
-Expected<Series> seriesOf(Session &session, const Case &subject) {
-  Family varied = familyOfStage(subject.signature.stage).value_or(Family::Llvm);
-  return seriesFor(session, needsOf(*subject.job), {varied, {subject.reproduction->toolchain}});
+Expected<Series> seriesOf(Session &session, const Case &subject, Family varied) {
+  const std::string &own = subject.reproduction->toolchain;
+  Series series = TRY(seriesFor(session, needsOf(*subject.job), {varied, {own}}));
+  // A plain CUDA release is the pair of that release and the default GCC.
+  for (ListedToolchain &candidate : series.candidates)
+    if (varied == Family::Gcc && !gccAmong({own}) && gccAmong({candidate.name}) == defaultGcc())
+      candidate = {own, true};
+  return series;
+}
+
+/// The families to vary, the one whose program fails first.
+std::vector<Family> axesOf(const Case &subject) {
+  Roles needs = needsOf(*subject.job);
+  if (usesFamily(needs, Family::Gcc))
+    return {Family::Cuda, Family::Gcc};
+  if (!usesFamily(needs, Family::Cuda) || !usesFamily(needs, Family::Llvm))
+    return {usesFamily(needs, Family::Cuda) ? Family::Cuda : Family::Llvm};
+  if (familyOfStage(subject.signature.stage) == Family::Cuda)
+    return {Family::Cuda, Family::Llvm};
+  return {Family::Llvm, Family::Cuda};
+}
+
+/// Each GCC is a large download, so the host compiler is varied only when something points at it.
+bool isWorthVarying(Family family, const Case &subject, const Bisection &first) {
+  if (family != Family::Gcc)
+    return !hasBuiltInRole(*subject.job);
+  StringRef file = subject.signature.file;
+  return gccAmong({subject.reproduction->toolchain}) ||
+         (first.boundaries.empty() &&
+          !findOption(subject.job->commands[0], FlagKind::HostCompiler) &&
+          (file.contains("/c++/") || file.contains("/lib/gcc/") ||
+           file.contains("-linux-gnu/bits/")));
 }
 
 /// A digest of a verdict and of all that it depends on, but for the system's headers.
@@ -55,9 +86,10 @@ std::vector<Release> ageOf(const ToolchainId &id) { return id.releases(); }
 
 class Bisector {
 public:
-  Bisector(Session &session, const Case &subject, Scope scope, OnLikelyBoundary onLikely)
-      : session(session), subject(subject), symptom(symptomOf(subject.signature)), scope(scope),
-        onLikely(std::move(onLikely)), needs(needsOf(*subject.job)),
+  Bisector(Session &session, const Case &subject, Family varied, Scope scope,
+           OnLikelyBoundary onLikely)
+      : session(session), subject(subject), varied(varied), symptom(symptomOf(subject.signature)),
+        scope(scope), onLikely(std::move(onLikely)), needs(needsOf(*subject.job)),
         atOnce(symptom.isLimit() ? 1 : session.settings.jobs) {}
 
   Error run() {
@@ -65,11 +97,14 @@ public:
     TRY(layOut());
     TRY(probeCheapOnes());
     TRY(search());
-    // A crash that is flaky anywhere may be rarer still on a release that seemed to pass.
+    // A crash that is flaky on one release may be so on those that seemed to pass or always to
+    // fail.
     if (hasRun && llvm::any_of(samples, [](auto &one) { return one.verdict == Verdict::Flaky; })) {
       passingRuns = runsToTrustAPassOnceFlaky;
       for (size_t index = 0; index < history.size(); ++index)
-        if (history[index].verdict == Verdict::Pass && series.candidates[index].installed)
+        if ((history[index].verdict == Verdict::Pass ||
+             history[index].verdict == Verdict::Reproduced) &&
+            series.candidates[index].installed)
           TRY(probe({index, /*confirming=*/true}));
       TRY(search());
     }
@@ -124,7 +159,7 @@ private:
   Error layOut() {
     const Sample &reproduction = *subject.reproduction;
     if (scope == Scope::Search)
-      series = TRY(seriesOf(session, subject));
+      series = TRY(seriesOf(session, subject, varied));
     else
       series.gaps = subject.bisection->gaps;
     std::map<std::string, Sample> kept = keepStoredVerdicts();
@@ -244,12 +279,30 @@ private:
     Sampling sampling = samplingFor(session, subject, isThorough ? Rigor::Confirm : Rigor::Search);
     sampling.isFlaky |= passingRuns > runsToTrustAPass;
     sampling.passingRuns = passingRuns;
+    sampling.failingRuns = sampling.isFlaky ? 2 * runsToTrustACrash : 1;
     sampling.freshness = next.confirming ? Freshness::Fresh : Freshness::Cached;
     if (next.confirming && symptom.isLimit())
       for (const Sample &other : samples)
         if (other.verdict == Verdict::Pass)
           sampling.limits = symptom.widened(sampling.limits, other);
     return sampling;
+  }
+
+  Expected<Sample> runOn(const Toolchain &toolchain, NextProbe next, const Sampling &sampling) {
+    auto run = [&](const Job &job) {
+      return sample(session, job, toolchain, subject.signature, sampling);
+    };
+    if (reduced && !next.confirming) {
+      Sample result = TRY(run(*reduced));
+      result.onReduced = true;
+      return result;
+    }
+    // To confirm a failure, the original need not be compiled past the failing stage.
+    if (const Sample &kept = samples[next.index]; kept.onReduced && isBad(kept.verdict))
+      if (std::optional<Job> shorter = stoppingAfter(*subject.job, subject.signature.stage))
+        if (Sample result = TRY(run(*shorter)); isBad(result.verdict))
+          return result;
+    return run(*subject.job);
   }
 
   Error probe(NextProbe next) {
@@ -266,9 +319,7 @@ private:
     if (next.confirming && entry.verdict == Verdict::Pass && !kept.onReduced &&
         kept.runs >= passingRuns)
       sampling.rigor = Rigor::Glance;
-    const Job &job = reduced && !next.confirming ? *reduced : *subject.job;
-    Sample fresh = TRY(sample(session, job, *toolchain, subject.signature, sampling));
-    fresh.onReduced = &job != &*subject.job;
+    Sample fresh = TRY(runOn(*toolchain, next, sampling));
     hasRun = true;
     if (kept.onReduced &&
         (isBad(kept.verdict) ? !isBad(fresh.verdict) : kept.verdict != fresh.verdict))
@@ -291,6 +342,7 @@ private:
 
   Session &session;
   const Case &subject;
+  Family varied;
   const Symptom &symptom;
   Scope scope;
   OnLikelyBoundary onLikely;
@@ -312,7 +364,8 @@ private:
 Bisection Bisector::result(Progress progress) const {
   Bisection found = {.gaps = series.gaps,
                      .stoppedEarly = progress != Progress::Done,
-                     .reducedDiffers = reducedDiffers};
+                     .reducedDiffers = reducedDiffers,
+                     .varied = varied};
   for (size_t index = 0; index < history.size(); ++index) {
     if (history[index].lost)
       addOnce(found.gaps, samples[index].output);
@@ -353,16 +406,24 @@ Bisection Bisector::result(Progress progress) const {
   return found;
 }
 
-} // namespace
-
-bool isBisectionOutdated(Session &session, const Case &subject) {
-  return llvm::any_of(subject.bisection->timeline, [&](const Sample &entry) {
-    return !entry.inputs.empty() && validityOf(session, subject, entry) == Validity::Outdated;
-  });
+Strings borrowedHeaders(Session &session, const Case &subject, const Bisection &found) {
+  Strings sentences;
+  for (const ToolkitLibrary *library : librariesIncludedBy(subject.job->files))
+    for (const Sample &entry : found.timeline)
+      if (std::optional<Toolchain> toolchain =
+              installedToolchainOf(session, subject, entry.toolchain))
+        if (std::string from =
+                readFileIfAny(libraryMarker(libraryFolderOf(*toolchain), *library)).value_or("");
+            !from.empty())
+          sentences.push_back(entry.toolchain + " has no package of " + library->name +
+                              ", so it ran with the headers of " + from + ".");
+  return sentences;
 }
 
-Error bisect(Session &session, Case &subject, Scope scope, OnLikelyBoundary onLikely) {
-  Bisector bisector(session, subject, scope, std::move(onLikely));
+/// Searches along one axis. `subject.bisection` holds the stored search of that axis, if any.
+Error bisectAxis(Session &session, Case &subject, Family varied, Scope scope,
+                 OnLikelyBoundary onLikely) {
+  Bisector bisector(session, subject, varied, scope, std::move(onLikely));
   // After an interrupt, a toolchain that was being inspected may seem to be missing.
   Error error = bisector.run();
   if (!error)
@@ -381,8 +442,48 @@ Error bisect(Session &session, Case &subject, Scope scope, OnLikelyBoundary onLi
   };
   if (subject.bisection && !llvm::all_of(subject.bisection->timeline, isKept))
     TRY(keepEarlierVersion(subject.folder));
+  found.borrowed = borrowedHeaders(session, subject, found);
   subject.bisection = std::move(found);
   return Error::success();
+}
+
+} // namespace
+
+bool isBisectionOutdated(Session &session, const Case &subject) {
+  return llvm::any_of(subject.bisection->timeline, [&](const Sample &entry) {
+    return !entry.inputs.empty() && validityOf(session, subject, entry) == Validity::Outdated;
+  });
+}
+
+Error bisect(Session &session, Case &subject, Scope scope, const OnLikelyBoundary &onLikely) {
+  std::vector<Family> families = axesOf(subject);
+  std::map<Family, std::optional<Bisection>> results;
+  if (subject.bisection)
+    for (const Bisection *stored : subject.bisection->axes())
+      results[stored->varied.value_or(families[0])].emplace(*stored).otherAxis.clear();
+  auto searchAlong = [&](Family family, Scope extent, const OnLikelyBoundary &callback) {
+    Case view = subject;
+    view.bisection = results[family];
+    Error error =
+        bisectAxis(session, view, family, view.bisection ? extent : Scope::Search, callback);
+    results[family] = view.bisection;
+    return error;
+  };
+  Error error = searchAlong(families[0], scope, onLikely);
+  // The user's own list of toolchains is one series, whatever varies in it.
+  if (!error && families.size() > 1 && session.settings.toolchains.empty() &&
+      (results[families[1]] ||
+       (scope == Scope::Search && isWorthVarying(families[1], subject, *results[families[0]]))))
+    error = searchAlong(families[1], scope, {});
+  std::vector<Bisection> found;
+  for (Family family : families)
+    if (results[family])
+      found.push_back(*results[family]);
+  std::ranges::stable_partition(found,
+                                [](const Bisection &one) { return !one.boundaries.empty(); });
+  subject.bisection = found[0];
+  subject.bisection->otherAxis.assign(found.begin() + 1, found.end());
+  return error;
 }
 
 } // namespace gpurepro

@@ -23,7 +23,7 @@ using OnLikelyBoundary = std::function<void(const Bisection &)>;
 
 /// Finds where a reproduced case's failure came and went, and fills in `subject.bisection`. Stored
 /// verdicts that still hold are kept and not run again, so a narrower search loses none of them.
-Error bisect(Session &session, Case &subject, Scope scope, OnLikelyBoundary onLikely = {});
+Error bisect(Session &session, Case &subject, Scope scope, const OnLikelyBoundary &onLikely = {});
 
 /// True when a toolchain, a system header or a limit has changed since the timeline was made.
 bool isBisectionOutdated(Session &session, const Case &subject);

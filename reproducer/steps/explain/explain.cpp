@@ -13,6 +13,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
 
 namespace gpurepro {
 namespace {
@@ -80,14 +81,34 @@ void describeReduction(const Case &subject, Explanation &found) {
     found.findings.emplace_back(
         "The kernel's body does not matter: the failure stays with all of it removed.");
   if (!needed.empty())
-    found.findings.push_back("Of " + spell(job.commands.back().role) +
-                             "'s arguments, it takes only " + llvm::join(needed, " and ") +
-                             " to fail.");
+    found.findings.push_back(spell(job.commands.back().role) + " fails with no argument but " +
+                             llvm::join(needed, " and ") + ".");
+}
+
+/// For a link: the objects' other symbols that have the name of the one in the error.
+Error findNamesakes(Session &session, const Case &subject, const Toolchain &bad,
+                    Explanation &found) {
+  static const LazyRE2 mangled = {R"((_Z\w+))", RE2::Latin1};
+  std::string wanted = linkedSymbol(subject.signature.message);
+  if (wanted.empty() || subject.job->commands.size() == 1 || subject.origin != Origin::Exact)
+    return Error::success();
+  Strings others;
+  for (const auto &[name, bytes] :
+       TRY(replay(session, *subject.job, bad, {.keep = "*.o"})).products)
+    for (const std::string &symbol : allGroups(bytes, *mangled))
+      if (std::string other = llvm::demangle(symbol);
+          other != wanted &&
+          StringRef(other).split('(').first == StringRef(wanted).split('(').first)
+        addOnce(others, other);
+  if (!others.empty())
+    found.namesakes = "The link asks for " + wanted + ", and the objects have " +
+                      llvm::join(others, " and ") + ".";
+  return Error::success();
 }
 
 } // namespace
 
-Nature natureOf(const Case &subject, bool wasDeprecated) {
+Nature natureOf(const Case &subject, bool isInterfaceChange) {
   const Boundary *boundary = nearestBoundary(subject);
   if (subject.signature.kind != FailureKind::Error)
     return Nature::CompilerBug;
@@ -96,7 +117,7 @@ Nature natureOf(const Case &subject, bool wasDeprecated) {
                           [](auto &run) { return isBad(run.verdict); }) > 1
                ? Nature::Rejected
                : Nature::Unknown;
-  if (!wasDeprecated && !reportsAbsence(subject.signature.message))
+  if (!isInterfaceChange && !reportsAbsence(subject.signature.message))
     return Nature::CompilerBug;
   return boundary->change == Change::Regression ? Nature::Removal : Nature::NotYetSupported;
 }
@@ -104,8 +125,9 @@ Nature natureOf(const Case &subject, bool wasDeprecated) {
 std::string explanationInputs(const Case &subject) {
   std::string inputs = subject.reproduction->toolchain + digestOf(subject.smallestJob()) +
                        subject.bisection->headersDigest;
-  for (const Sample &entry : subject.bisection->timeline)
-    inputs += entry.toolchain + entry.inputs;
+  for (const Bisection *axis : subject.bisection->axes())
+    for (const Sample &entry : axis->timeline)
+      inputs += entry.toolchain + entry.inputs;
   if (subject.isolated && subject.isolated->finished)
     inputs += digestOf(subject.isolated->job);
   return digest(inputs);
@@ -129,12 +151,14 @@ Error explain(Session &session, Case &subject) {
   if (const Sample *good = boundary ? sampleOn(subject, boundary->good) : nullptr;
       good && boundary->change == Change::Regression)
     found.deprecation = findDeprecation(subject.signature, good->output);
-  found.nature = natureOf(subject, !found.deprecation.empty());
+  found.nature = natureOf(subject, !found.deprecation.empty() || (found.culprits.size() == 1 &&
+                                                                  isHeaders(found.culprits[0])));
   found.pass = TRY(findPass(session, subject, reproducing));
   std::optional<Job> reduced = TRY(quickerJob(session, subject));
   TRY(findAffected(session, subject, reproducing, reduced, found));
 
   describeReduction(subject, found);
+  TRY(findNamesakes(session, subject, reproducing, found));
   if (std::string other = TRY(tryOtherVendor(session, *subject.job)); !other.empty())
     found.findings.push_back(other);
 

@@ -92,11 +92,13 @@ private:
   /// The bisection ran the original input on these.
   std::vector<Workaround> goodReleases() const {
     std::vector<Workaround> releases;
-    std::set<Change> directions;
-    for (const Boundary &boundary : subject.bisection->boundaries)
-      if (directions.insert(boundary.change).second &&
-          llvm::none_of(releases, [&](auto &known) { return known.verifiedOn == boundary.good; }))
-        releases.push_back({"Build with " + boundary.good, boundary.good});
+    for (const Bisection *axis : subject.bisection->axes()) {
+      std::set<Change> directions;
+      for (const Boundary &boundary : axis->boundaries)
+        if (directions.insert(boundary.change).second &&
+            llvm::none_of(releases, [&](auto &known) { return known.verifiedOn == boundary.good; }))
+          releases.push_back({"Build with " + boundary.good, boundary.good});
+    }
     return releases;
   }
 

@@ -36,14 +36,24 @@ Expected<std::optional<Stage>> locateStage(Session &session, const Job &job,
   return std::nullopt;
 }
 
+std::optional<Job> stoppingAfter(Job job, std::optional<Stage> wanted) {
+  Strings archs = architecturesOf(job);
+  std::ranges::stable_partition(archs, std::not_fn(isVirtual));
+  Command &last = job.commands.back();
+  for (auto &[stage, command] :
+       driverOf(last.role).stops(archs.size() > 1 ? keepArchitectures(last, {archs[0]}) : last))
+    if (stage == wanted) {
+      last = command;
+      return job;
+    }
+  return std::nullopt;
+}
+
 Expected<std::optional<Job>> stopAtFailure(Session &session, const Case &subject, const Job &job,
                                            const Toolchain &bad) {
-  std::vector<Job> choices;
-  const Command &whole = job.commands.back();
-  for (const auto &[stage, command] : driverOf(whole.role).stops(whole))
-    if (stage == subject.signature.stage)
-      choices.emplace_back(job).commands.back() = command;
-  choices.push_back(job);
+  std::vector<Job> choices = {job};
+  if (std::optional<Job> shorter = stoppingAfter(job, subject.signature.stage))
+    choices.insert(choices.begin(), *shorter);
   for (const Job &choice : choices)
     if (isBad(TRY(sample(session, choice, bad, subject.signature,
                          samplingFor(session, subject, Rigor::Search)))

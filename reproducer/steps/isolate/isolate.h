@@ -20,6 +20,9 @@ Expected<std::optional<Stage>> locateStage(Session &session, const Job &job,
                                            const Toolchain &toolchain, const Signature &signature,
                                            const Limits &limits);
 
+/// `job` for one architecture, stopping after a stage. Nothing where its driver cannot stop there.
+std::optional<Job> stoppingAfter(Job job, std::optional<Stage> wanted);
+
 /// `job` stopping after the case's failing stage, or else as it is, whichever is first seen to fail
 /// on `bad`. Nothing when neither does.
 Expected<std::optional<Job>> stopAtFailure(Session &session, const Case &subject, const Job &job,

@@ -3,6 +3,7 @@
 #include "backends/support/json.h"
 #include "backends/support/memo.h"
 #include "backends/support/regex.h"
+#include "reproducer/log/command_line.h"
 #include "reproducer/log/user_text.h"
 #include "reproducer/steps/reconstruct/logged_command.h"
 
@@ -30,11 +31,13 @@ bool endsInPath(StringRef path, StringRef ending) {
 
 /// From the compiler on: without `cd`, ccache or another launcher.
 Strings fromCompiler(Strings argv) {
-  argv.erase(argv.begin(), llvm::find_if(argv, [](StringRef word) { return roleOfProgram(word); }));
+  argv.erase(argv.begin(), llvm::find_if(argv, [](StringRef word) {
+               return roleOfProgram(word) || isHostCompiler(word);
+             }));
   return argv;
 }
 
-/// A GPU compiler's command, with the files that tell whether it is a failure's.
+/// A compiler's command, with the files that tell whether it is a failure's.
 struct Compile {
   RecordedCommand command;
   std::string source, output;
@@ -42,9 +45,9 @@ struct Compile {
 
 std::optional<Compile> compileOf(const Strings &words, std::string folder, std::string source) {
   Strings argv = fromCompiler(words);
-  if (!isDriverCommand(argv))
+  if (!isDriverCommand(argv) && (argv.empty() || !isHostCompiler(argv[0])))
     return std::nullopt;
-  std::string output = findOption(commandOf({}, argv), FlagKind::Output).value_or(Option()).value;
+  std::string output = findOption(commandOf(argv), FlagKind::Output).value_or(Option()).value;
   return Compile{{argv, std::move(folder), "compile_commands.json"}, std::move(source), output};
 }
 
@@ -83,11 +86,15 @@ Expected<std::optional<RecordedCommand>> fromDatabase(const Path &file, const Fa
   return found == all.end() ? std::nullopt : std::optional(found->command);
 }
 
+std::string targetFolderOf(const Failure &failure) {
+  static const LazyRE2 targetFolder = {R"(^(.*CMakeFiles/[^/]+\.dir)/)"};
+  return firstGroup(failure.target, *targetFolder);
+}
+
 /// A target's `build.make` has the recipe, and its `flags.make` the variables in it.
 std::optional<RecordedCommand> fromMakefiles(const SourceTree &tree, const Path &root,
                                              const Failure &failure) {
-  static const LazyRE2 targetFolder = {R"(^(.*CMakeFiles/[^/]+\.dir)/)"};
-  Path folder = root / firstGroup(failure.target, *targetFolder);
+  Path folder = root / targetFolderOf(failure);
   if (!tree.allows(folder / "build.make") || !tree.allows(folder / "flags.make"))
     return std::nullopt;
   std::string recipes = readFileIfAny(folder / "build.make").value_or("");
@@ -99,27 +106,41 @@ std::optional<RecordedCommand> fromMakefiles(const SourceTree &tree, const Path 
     Strings words = line.starts_with("\t") ? splitCommand(line) : Strings();
     if (std::optional<Compile> compile = compileOf(words, "", "");
         compile && writesTarget(*compile, failure))
-      return RecordedCommand{compile->command.argv, words[0] == "cd" ? words[1] : failure.folder,
+      return RecordedCommand{compile->command.argv,
+                             words[0] == "cd"         ? words[1]
+                             : failure.folder.empty() ? root.string()
+                                                      : failure.folder,
                              "CMake's makefiles"};
   }
   return std::nullopt;
 }
 
+Expected<std::optional<RecordedCommand>> fromBuildFolder(const SourceTree &tree, const Path &root,
+                                                         const Failure &failure) {
+  std::optional<RecordedCommand> found;
+  if (Path database = root / "compile_commands.json"; isFile(database) && tree.allows(database))
+    found = TRY(fromDatabase(database, failure));
+  if (!found)
+    found = fromMakefiles(tree, root, failure);
+  return found && (isDriverCommand(found->argv) || failure.tool == Tool::HostCompiler)
+             ? found
+             : std::nullopt;
+}
+
 } // namespace
 
-Expected<std::optional<RecordedCommand>> findRecordedCommand(const SourceTree &tree,
+Expected<std::optional<RecordedCommand>> findRecordedCommand(SourceTree tree,
                                                              const Failure &failure) {
-  for (const Path &folder : llvm::reverse(tree.folders())) {
-    for (const Path &root : {folder, folder / "build"}) {
-      std::optional<RecordedCommand> found;
-      if (Path database = root / "compile_commands.json"; isFile(database) && tree.allows(database))
-        found = TRY(fromDatabase(database, failure));
-      if (!found)
-        found = fromMakefiles(tree, root, failure);
-      if (found)
+  for (const Path &folder : llvm::reverse(tree.folders()))
+    for (const Path &root : {folder, folder / "build"})
+      if (std::optional<RecordedCommand> found = TRY(fromBuildFolder(tree, root, failure)))
         return found;
-    }
-  }
+  // CMake's build folder may be anywhere in the tree.
+  if (std::string target = targetFolderOf(failure); !target.empty())
+    for (std::string ending : {target + "/build.make", std::string("compile_commands.json")})
+      if (std::optional<Path> file = tree.search(ending))
+        return fromBuildFolder(tree, StringRef(file->string()).drop_back(ending.size()).str(),
+                               failure);
   return std::nullopt;
 }
 

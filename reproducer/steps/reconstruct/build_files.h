@@ -13,8 +13,9 @@ struct RecordedCommand {
 };
 
 /// From `compile_commands.json`, or else the makefiles of CMake. A database is parsed once, and one
-/// that is damaged is `BadInput`.
-Expected<std::optional<RecordedCommand>> findRecordedCommand(const SourceTree &tree,
+/// that is damaged is `BadInput`. The host compiler's commands count only for a failure of
+/// `Tool::HostCompiler`.
+Expected<std::optional<RecordedCommand>> findRecordedCommand(SourceTree tree,
                                                              const Failure &failure);
 
 } // namespace gpurepro

@@ -46,7 +46,8 @@ Expected<Case> caseOf(const Settings &settings, const Strings &argv, const Finis
   Settings offline = settings;
   offline.network = Network::Offline;
   Session session(offline);
-  Draft draft = TRY(draftFromTree(session, everywhere, command, IncludePath::Whole));
+  Draft draft =
+      TRY(draftFromTree(session, everywhere, {{command, failure.folder}}, IncludePath::Whole, ""));
   sanitizeJob(draft.job, session.isolation, draft.assumptions);
   Strings ignored;
   llvm::copy_if(driverOf(command.role).facts.otherVariables, std::back_inserter(ignored),

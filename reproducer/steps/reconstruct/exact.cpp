@@ -6,8 +6,10 @@
 #include "backends/support/regex.h"
 #include "reproducer/case/storage.h"
 #include "reproducer/diagnostics/wording.h"
+#include "reproducer/log/command_line.h"
 #include "reproducer/replay/series.h"
 #include "reproducer/steps/reconstruct/build_files.h"
+#include "reproducer/steps/reconstruct/link.h"
 #include "reproducer/steps/reconstruct/logged_command.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -21,14 +23,16 @@ public:
   Gatherer(Session &session, SourceTree &tree, IncludePath completeness)
       : session(session), tree(tree), completeness(completeness) {}
 
-  Expected<Draft> gather(const Command &command) {
-    role = command.role;
-    // The source file is looked up first, since its place shows how the log's other paths map.
-    for (const Option &option : parseOptions(command))
-      if (option.kind == FlagKind::Input && languageOfFile(option.value))
-        tree.findFile(option.value);
-    expand(command.args, /*depth=*/0);
-    TRY(findPaths());
+  Expected<Draft> gather(const std::vector<BuildCommand> &commands, StringRef printed) {
+    for (const BuildCommand &command : commands) {
+      Step &step = steps.emplace_back(command);
+      locate(step, printed);
+      expand(step, command.command.args, /*depth=*/0);
+      TRY(findPaths(step));
+    }
+    if (inputs.empty())
+      return failed("the log does not show which file was being compiled",
+                    "build again with `gpurepro capture --` before the compiler");
     ProjectFiles project(session.workers, tree, includeFolders, completeness);
     TRY(collect(project));
     do
@@ -38,12 +42,34 @@ public:
   }
 
 private:
+  struct Step : BuildCommand {
+    std::vector<Option> options;
+    std::vector<std::optional<Path>> paths; ///< For each option, what it names in the tree.
+  };
+
+  /// The source file is looked up first, since its place shows how the log's other paths map.
+  void locate(const Step &step, StringRef printed) {
+    Strings sources, folders;
+    for (const Option &option : parseOptions(step.command))
+      if (option.kind == FlagKind::Input && languageOfFile(option.value))
+        sources.push_back(option.value);
+      else if (option.kind == FlagKind::IncludeFolder)
+        folders.push_back(option.value);
+    tree.enter(step.folder);
+    if (!sources.empty())
+      tree.inferFolder(sources[0], folders, printed);
+    for (const std::string &source : sources)
+      tree.findFile(source);
+  }
+
   /// Has the compiler list the job's headers, and gives the first that the job lacks.
   Expected<std::string> askForMissingHeader() {
     Job job = draft.job;
     Assumptions unused;
     sanitizeJob(job, session.isolation, unused);
-    job.commands = {withFlags(without(job.commands[0], {FlagKind::Action}), {"-M"})};
+    job.commands.resize(std::max<size_t>(1, job.commands.size() - 1));
+    for (Command &command : job.commands)
+      command = withFlags(without(command, {FlagKind::Action}), {"-M"});
     Roles needs = needsOf(job);
     std::vector<ListedToolchain> all = TRY(seriesFor(session, needs, {})).candidates;
     std::ranges::stable_sort(all, {}, &ListedToolchain::installed);
@@ -61,11 +87,11 @@ private:
     return "";
   }
 
-  void expand(const Strings &args, unsigned depth) {
+  void expand(Step &step, const Strings &args, unsigned depth) {
     constexpr unsigned maxDepth = 4;
-    for (const Option &option : parseOptions({role, args})) {
+    for (const Option &option : parseOptions({step.command.role, args})) {
       if (option.kind != FlagKind::ResponseFile) {
-        options.push_back(option);
+        step.options.push_back(option);
         continue;
       }
       std::optional<Path> file = depth < maxDepth ? tree.findFile(option.value) : std::nullopt;
@@ -73,7 +99,7 @@ private:
       // flags.
       static const LazyRE2 flagsFile = {R"(\.(?:rsp|resp|params|opts?|options|flags|args|txt)$)"};
       if (file && occurs(file->string(), *flagsFile)) {
-        expand(splitCommand(readFileIfAny(*file).value_or("")), depth + 1);
+        expand(step, splitCommand(readFileIfAny(*file).value_or("")), depth + 1);
         continue;
       }
       completeness = IncludePath::Partial;
@@ -82,10 +108,10 @@ private:
     }
   }
 
-  Error findPaths() {
+  Error findPaths(Step &step) {
     Strings lostFolders;
-    paths.resize(options.size());
-    for (auto [option, path] : llvm::zip(options, paths)) {
+    step.paths.resize(step.options.size());
+    for (auto [option, path] : llvm::zip(step.options, step.paths)) {
       if (option.kind == FlagKind::Input && languageOfFile(option.value)) {
         path = tree.findFile(option.value);
         if (!path && Path(option.value).is_relative())
@@ -98,15 +124,15 @@ private:
       if (option.kind != FlagKind::IncludeFolder || isSystemInclude(option.value) ||
           belongsToToolchain(option.value))
         continue;
+      tree.allowPackage(option.value);
       path = tree.findFolder(option.value);
       if (path && !belongsToToolchain(*path))
         includeFolders.push_back(*path);
       else if (!path)
         lostFolders.push_back(option.value);
+      if (!path && Path(option.value).is_absolute() && isFolder(option.value))
+        draft.closedFolders.emplace_back(option.value);
     }
-    if (inputs.empty())
-      return failed("the log does not show which file was being compiled",
-                    "build again with `gpurepro capture --` before the compiler");
     if (!lostFolders.empty())
       draft.assumptions.emplace_back(Assumption::Kind::LostFolders,
                                      abbreviate(llvm::join(lostFolders, " "), 600));
@@ -117,15 +143,16 @@ private:
     for (const Path &input : inputs)
       TRY(project.add(input));
     std::string defines;
-    for (auto [option, path] : llvm::zip(options, paths)) {
-      if (option.kind == FlagKind::Define)
-        defines += "#define " + option.value + "\n";
-      if (option.kind != FlagKind::IncludeFile)
-        continue;
-      path = project.resolve(option.value, tree.findFolder(".").value_or(Path()));
-      if (path)
-        TRY(project.add(*path));
-    }
+    for (Step &step : steps)
+      for (auto [option, path] : llvm::zip(step.options, step.paths)) {
+        if (option.kind == FlagKind::Define)
+          defines += "#define " + option.value + "\n";
+        if (option.kind != FlagKind::IncludeFile)
+          continue;
+        path = project.resolve(option.value, tree.findFolder(".").value_or(Path()));
+        if (path)
+          TRY(project.add(*path));
+      }
     return project.addNamedInMacros(defines);
   }
 
@@ -146,12 +173,17 @@ private:
   void rewrite(ProjectFiles &project) {
     project.layOut();
     draft.job = {.files = project.files()};
+    for (const Step &step : steps)
+      draft.job.commands.push_back(rewrite(step, project));
+  }
+
+  Command rewrite(const Step &step, const ProjectFiles &project) {
     std::vector<Option> kept;
     for (const Path &folder : project.guessedFolders())
       kept.push_back({.words = {"-I" + project.nameOf(folder)}});
     if (!kept.empty())
       addOnce(draft.assumptions, "Some include folders were found by searching the source tree.");
-    for (auto [option, path] : llvm::zip(options, paths)) {
+    for (auto [option, path] : llvm::zip(step.options, step.paths)) {
       if (path) {
         std::string name = project.nameOf(*path);
         if (option.kind != FlagKind::IncludeFolder)
@@ -161,21 +193,22 @@ private:
         if (!name.empty())
           kept.push_back(withValue(option, name));
       } else if (option.kind == FlagKind::Output) {
-        kept.push_back(withValue(option, "output"));
+        kept.push_back(withValue(option, step.output));
       } else if (option.kind != FlagKind::ToolchainPath &&
                  (option.kind != FlagKind::IncludeFolder || isSystemInclude(option.value))) {
         kept.push_back(option);
       }
     }
-    draft.job.commands = {makeCommand(role, kept)};
+    Command command = withFlags(makeCommand(step.command.role, kept), step.products);
+    return steps.size() == 1 || findOption(command, FlagKind::Output)
+               ? command
+               : withFlags(command, {"-o", step.output});
   }
 
   Session &session;
   SourceTree &tree;
   IncludePath completeness;
-  Role role = {};
-  std::vector<Option> options;
-  std::vector<std::optional<Path>> paths; ///< For each option, what it names in the tree.
+  std::vector<Step> steps;
   std::vector<Path> includeFolders;
   std::vector<Path> inputs;
   unsigned renamed = 0;
@@ -184,42 +217,54 @@ private:
 
 } // namespace
 
-Expected<Draft> draftFromTree(Session &session, SourceTree &tree, const Command &command,
-                              IncludePath completeness) {
-  return Gatherer(session, tree, completeness).gather(command);
+Expected<Draft> draftFromTree(Session &session, SourceTree &tree,
+                              const std::vector<BuildCommand> &commands, IncludePath completeness,
+                              StringRef printed) {
+  return Gatherer(session, tree, completeness).gather(commands, printed);
+}
+
+static Expected<Draft> draftOf(Session &session, const Failure &failure,
+                               const std::optional<RecordedCommand> &recorded, bool isWhole) {
+  const Settings &settings = session.settings;
+  Strings argv = recorded ? recorded->argv : failure.command.value_or(Strings());
+  std::string folder = recorded ? recorded->folder : failure.folder;
+  Assumptions assumptions;
+  if (recorded)
+    assumptions.emplace_back("The log does not show the command; it is taken from " +
+                             recorded->recordedIn + ".");
+  else if (!isWhole)
+    assumptions.emplace_back("The log does not show the whole command; the flags that it leaves "
+                             "out are the compiler's defaults.");
+  std::vector<BuildCommand> commands;
+  if (failure.command && isLink(*failure.command)) {
+    commands = TRY(commandsOfLink(settings, failure, assumptions));
+  } else {
+    Command command = commandOf(failure, argv);
+    if (!findOption(command, FlagKind::Input))
+      command = withFlags(command, {"-c", failure.source});
+    commands = {{withFlags(command, argv.empty() ? failure.flags : Strings()), folder}};
+  }
+  SourceTree tree(settings.sourceFolders, settings.buildFolder, "");
+  Draft draft = TRY(draftFromTree(session, tree, commands,
+                                  isWhole || recorded ? IncludePath::Whole : IncludePath::Partial,
+                                  failure.output));
+  draft.assumptions.insert(draft.assumptions.begin(), assumptions.begin(), assumptions.end());
+  return draft;
 }
 
 Error draftExact(Session &session, const Failure &failure, Drafts &drafts) {
   const Settings &settings = session.settings;
-  Strings argv = failure.command.value_or(Strings());
-  std::string folder = failure.folder, assumption;
-  bool whole = isDriverCommand(argv) && failure.skippedArguments == 0;
-  if (!whole) {
-    SourceTree tree(settings.sourceFolders, settings.buildFolder, folder);
-    if (std::optional<RecordedCommand> recorded = TRY(findRecordedCommand(tree, failure))) {
-      std::tie(argv, folder, whole) = std::tuple(recorded->argv, recorded->folder, true);
-      assumption =
-          "The log does not show the command; it is taken from " + recorded->recordedIn + ".";
-    } else {
-      assumption = "The log does not show the whole command; the flags that it leaves out are the "
-                   "compiler's defaults.";
-    }
-  }
-  Command command = commandOf(failure, argv);
-  if (!findOption(command, FlagKind::Input))
-    command = withFlags(command, {"-c", failure.source});
-  SourceTree tree(settings.sourceFolders, settings.buildFolder, folder);
-  Expected<Draft> draft =
-      draftFromTree(session, tree, withFlags(command, argv.empty() ? failure.flags : Strings()),
-                    whole ? IncludePath::Whole : IncludePath::Partial);
-  if (!draft) {
+  bool isWhole = failure.command && failure.skippedArguments == 0 &&
+                 (isDriverCommand(*failure.command) || failure.tool == Tool::HostCompiler);
+  std::optional<RecordedCommand> recorded;
+  if (!isWhole)
+    recorded = TRY(findRecordedCommand(
+        {settings.sourceFolders, settings.buildFolder, failure.folder}, failure));
+  if (Expected<Draft> draft = draftOf(session, failure, recorded, isWhole))
+    drafts.list.push_back(*draft);
+  else
     drafts.missing.push_back(toProblem(draft.takeError()).text());
-    return checkInterrupt();
-  }
-  if (!assumption.empty())
-    draft->assumptions.insert(draft->assumptions.begin(), assumption);
-  drafts.list.push_back(*draft);
-  return Error::success();
+  return checkInterrupt();
 }
 
 } // namespace gpurepro

@@ -5,8 +5,20 @@
 
 namespace gpurepro {
 
-/// `command` with its response files read, its paths made the case's own, and the files it uses.
-Expected<Draft> draftFromTree(Session &session, SourceTree &tree, const Command &command,
-                              IncludePath completeness);
+/// A command as the build ran it.
+struct BuildCommand {
+  Command command;
+  std::string folder;
+  /// The name that its output gets in the case.
+  std::string output = "output";
+  /// The outputs of earlier commands that it reads.
+  Strings products;
+};
+
+/// The commands with their response files read, their paths made the case's own, and the files that
+/// they use. `printed` is what the failing command printed.
+Expected<Draft> draftFromTree(Session &session, SourceTree &tree,
+                              const std::vector<BuildCommand> &commands, IncludePath completeness,
+                              StringRef printed);
 
 } // namespace gpurepro

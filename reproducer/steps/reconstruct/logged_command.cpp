@@ -33,6 +33,8 @@ Command commandOf(const Failure &failure, const Strings &argv) {
   Strings args(argv.begin() + !argv.empty(), argv.end());
   if (isDriverCommand(argv))
     return {*roleOfProgram(argv[0]), args};
+  if (failure.tool == Tool::HostCompiler)
+    return {*roleOf(failure.tool), args};
   Command translated = sourceDriverOf(sourceRoleOf(failure))->translate(args, failure.vendor);
   return withFlags(replaceArchitectures(translated, architecturesNamed(failure)),
                    {"-c", failure.source});

@@ -2,6 +2,7 @@
 
 #include "backends/support/interrupt.h"
 #include "backends/support/progress.h"
+#include "backends/toolchain/sources/installed.h"
 #include "reproducer/case/storage.h"
 #include "reproducer/diagnostics/wording.h"
 #include "reproducer/replay/series.h"
@@ -29,13 +30,10 @@ std::vector<Release> releasesIn(const Strings &names) {
 
 /// How far the toolchain is from the log's releases. The nearest is the likeliest to fail alike.
 int distanceFrom(const Strings &logged, const Toolchain &toolchain) {
-  auto place = [](llvm::VersionTuple version) -> int {
-    return 10 * version.getMajor() + version.getMinor().value_or(0);
-  };
   int distance = 0;
   for (const Release &release : releasesIn(logged))
     if (std::optional<Release> own = toolchain.release(release.family))
-      distance += std::abs(place(own->version) - place(release.version));
+      distance += releaseDistance(own->version, release.version);
   return distance;
 }
 
@@ -45,6 +43,8 @@ bool isNamedIn(const Strings &logged, const Toolchain &toolchain) {
   std::vector<Release> named = releasesIn(logged);
   bool namesRocm = llvm::any_of(named, [](auto &one) { return one.family == Family::Rocm; });
   return llvm::all_of(toolchain.releases, [&](Release release) {
+    if (release.family == Family::Gcc)
+      return true;
     if (release.family == Family::Rocm && !namesRocm)
       release = {Family::Llvm, llvm::VersionTuple(toolchain.llvmMajor)};
     return llvm::any_of(named, [&](const Release &wanted) { return wanted.covers(release); });
@@ -64,8 +64,9 @@ Strings spreadOut(const Strings &names) {
 
 class Reproducer {
 public:
-  Reproducer(Session &session, Case &subject, Strings preferred)
-      : session(session), subject(subject), preferred(std::move(preferred)) {}
+  Reproducer(Session &session, Case &subject, Strings preferred, OnSlowReplay onSlow)
+      : session(session), subject(subject), preferred(std::move(preferred)),
+        onSlow(std::move(onSlow)) {}
 
   Expected<bool> run(const std::vector<Draft> &drafts) {
     for (Reach reach : {Reach::Installed, Reach::InstalledAgain, Reach::Downloads}) {
@@ -78,6 +79,8 @@ public:
       for (const Draft &draft : drafts) {
         Roles needs = needsOf(draft.job);
         for (const std::string &name : TRY(toolchainsFor(needs, reach))) {
+          if (lacksHeader && gccAmong({name}))
+            continue;
           if (firstAttempt && session.secondsLeft() <= 0) {
             gaps.emplace_back("the budget ran out; raise --budget to try more toolchains");
             return false;
@@ -109,7 +112,11 @@ public:
                : " (the " + spell(firstOrigin) + " one " + what + ")"));
     }
     if (lacksHeader)
-      parts.emplace_back("add the folder that holds the header with --source-dir DIR");
+      parts.push_back(closedFolder.empty()
+                          ? "add the folder that holds the header with --source-dir DIR"
+                          : "the header is outside the source and build folders; to allow it, add "
+                            "--source-dir " +
+                                shellQuote(closedFolder.string()));
     llvm::append_range(parts, gaps);
     return llvm::join(parts, "; ");
   }
@@ -147,7 +154,19 @@ private:
     for (const ListedToolchain &candidate : series.candidates)
       if (!candidate.installed)
         downloads.push_back(candidate.name);
-    return reach == Reach::Downloads ? spreadOut(downloads) : names;
+    return withLoggedGcc(reach == Reach::Downloads ? spreadOut(downloads) : names, needs);
+  }
+
+  /// Adds each toolchain again, paired with the log's GCC. The log's own pair comes right after its
+  /// plain release, so a failure that does not depend on the host compiler needs no download.
+  Strings withLoggedGcc(Strings names, const Roles &needs) const {
+    std::optional<Release> gcc = gccAmong({subject.failure.hostCompiler});
+    if (!gcc || gcc == defaultGcc() || !usesFamily(needs, Family::Gcc))
+      return names;
+    for (const auto &[index, name] : llvm::enumerate(Strings(names)))
+      if (!ToolchainId(name).isPair())
+        names.insert(index == 0 ? names.begin() + 1 : names.end(), name + "+" + gcc->name());
+    return names;
   }
 
   Expected<bool> attempt(const Draft &draft, const Toolchain &toolchain, Reach reach) {
@@ -163,7 +182,18 @@ private:
                          /*isFlaky=*/logged};
     if (draft.refine)
       job = draft.refine(TRY(replay(session, job, toolchain)).output).value_or(job);
+    // The log's diagnostic names the source by its path in the build.
+    Signature hinted = subject.signature;
+    if (baseName(hinted.file) == baseName(job.source))
+      hinted.file = job.source;
+    std::jthread watcher([&](const std::stop_token &stop) {
+      if (onSlow && !firstAttempt && sleepFor(slowSeconds, stop))
+        onSlow({.signature = hinted,
+                .job = job,
+                .reproduction = Sample{.toolchain = toolchain.name, .seconds = 2 * slowSeconds}});
+    });
     Sample result = TRY(sample(session, job, toolchain, subject.signature, sampling));
+    watcher = {};
     if (isBad(result.verdict)) {
       accept(draft, job, toolchain, TRY(measureRate(job, toolchain, result)));
       if (!subject.signature.stage)
@@ -173,7 +203,11 @@ private:
     }
     addOnce(tried, toolchain.name);
     ranLoggedRelease |= logged && result.verdict != Verdict::Unavailable;
-    lacksHeader |= draft.origin == Origin::Exact && !missingHeader(result.output).empty();
+    std::string header = missingHeader(result.output);
+    lacksHeader |= draft.origin == Origin::Exact && !header.empty();
+    for (const Path &folder : draft.closedFolders)
+      if (!header.empty() && closedFolder.empty() && isFile(folder / header))
+        closedFolder = folder;
     if (!firstAttempt)
       std::tie(firstAttempt, firstOrigin) = std::tie(result, draft.origin);
     return false;
@@ -222,17 +256,20 @@ private:
   Session &session;
   Case &subject;
   Strings preferred;
+  OnSlowReplay onSlow;
   std::set<std::pair<const Draft *, std::string>> attempts;
   Strings tried, gaps;
   std::optional<Sample> firstAttempt;
   Origin firstOrigin = Origin::Exact;
   bool ranLoggedRelease = false;
   bool lacksHeader = false;
+  /// The folder that holds the missing header, if it may not be read.
+  Path closedFolder;
 };
 
 Error searchFor(Session &session, Case &subject, Drafts drafts, Strings preferred) {
   subject.reproduction.reset();
-  Reproducer search(session, subject, std::move(preferred));
+  Reproducer search(session, subject, std::move(preferred), drafts.onSlowReplay);
   bool reproduced = TRY(search.run(drafts.list));
   // A toolchain that was interrupted while it was being asked its version seems to be missing.
   TRY(checkInterrupt());

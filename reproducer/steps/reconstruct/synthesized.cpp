@@ -214,6 +214,8 @@ Error assemblyConstraint(Synthesis &at) {
 
 /// The log may not say which compiler it was; any that the toolkit refuses will do.
 Error hostCompiler(Synthesis &at) {
+  if (at.first == "GNU")
+    at.addSource("__global__ void kernel() {}\n");
   for (const Path &compiler :
        globPaths(at.first == "clang" ? "/usr/bin/clang++-[0-9]*" : "/usr/bin/g++-[0-9]*"))
     at.addSource("__global__ void kernel() {}\n", {"-ccbin", compiler.filename()});

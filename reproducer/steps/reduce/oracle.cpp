@@ -121,6 +121,8 @@ Expected<bool> Oracle::fails(const Job &candidate, const std::stop_token &stop) 
   std::optional<Job> job = badTest ? TRY(badTest(candidate)) : candidate;
   if (!job)
     return false;
+  if (reduction.request.linkOnBad)
+    job = reduction.request.linkOnBad(*job);
   return remembered("bad" + digestOf(*job), stop, [&]() -> Expected<bool> {
     for (unsigned left = runsToSee(reduction.request.failureRate); left > 0; --left)
       if (!stop.stop_requested() && TRY(failsOnce(*job, stop)))
@@ -138,6 +140,8 @@ Expected<bool> Oracle::passes(const Job &candidate, const std::stop_token &stop)
     job = TRY(goodTest(*job));
   if (!job)
     return false;
+  if (request.linkOnGood)
+    job = request.linkOnGood(*job);
   return remembered("good" + digestOf(*job), stop, [&]() -> Expected<bool> {
     ++reduction.tests;
     Outcome outcome =

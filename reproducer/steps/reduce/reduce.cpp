@@ -8,6 +8,7 @@
 #include "reproducer/steps/reduce/mlir_passes.h"
 #include "reproducer/steps/reduce/ptx_passes.h"
 #include "reproducer/steps/reduce/search.h"
+#include "reproducer/steps/reduce/source/reduce_link.h"
 #include "reproducer/steps/reduce/source/reduce_source.h"
 #include "reproducer/steps/reduce/text/text_passes.h"
 
@@ -45,6 +46,9 @@ Error reduceInput(Reduction &reduction, Search &search) {
   }
   if (language == Language::LlvmIr || language == Language::Bitcode)
     return runLlvmReduce(reduction, search);
+  if (isLinkJob(search.best()) && !reduction.request.testScript &&
+      reduction.request.goodArchs.empty())
+    return reduceLink(reduction, search);
   if (isSourceJob(search.best()) && TRY(reduceSource(reduction, search, Testing::WholeCommand)))
     return Error::success();
   return reduceText(search, hint);

@@ -30,6 +30,9 @@ struct ReduceRequest {
   std::optional<Path> testScript;
   /// Whether runs of the real driver may come from the outcome cache.
   Freshness freshness = Freshness::Fresh;
+  /// For one source of a link: turns a candidate into the whole job, for the bad or the good
+  /// toolchain.
+  std::function<Job(const Job &)> linkOnBad, linkOnGood;
   /// Undoes in a compiler's output the renaming that a pass did to the input.
   std::function<std::string(StringRef)> restoreNames;
   /// Called with each result that the real driver confirmed. To resume, reduce the last of them.

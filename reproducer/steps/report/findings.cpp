@@ -1,9 +1,11 @@
 #include "reproducer/steps/report/findings.h"
 
+#include "backends/support/regex.h"
 #include "reproducer/symptoms/symptom.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
 
 namespace gpurepro {
 namespace {
@@ -29,6 +31,22 @@ std::string newestSentence(const Sample &newest) {
           : newest.verdict == Verdict::Pass ? "passes"
                                             : "cannot tell: it fails for another reason") +
          (newest.onReduced ? " on the reduced input." : ".");
+}
+
+std::string axisSentence(const Bisection &bisection) {
+  if (bisection.otherAxis.empty() || bisection.boundaries.empty() ||
+      bisection.otherAxis[0].stoppedEarly)
+    return "";
+  const Bisection &other = bisection.otherAxis[0];
+  auto nameOf = [](const Bisection &axis) {
+    constexpr std::array names = {"CUDA", "ROCm", "LLVM", "GCC"};
+    return std::string(names[static_cast<size_t>(axis.varied.value_or(Family::Cuda))]);
+  };
+  if (other.boundaries.empty())
+    return nameOf(bisection) + " decides it: the other " + nameOf(other) +
+           " releases tried do not help.";
+  return "The pairing is at fault: another " + nameOf(bisection) + " passes, and so does another " +
+         nameOf(other) + ".";
 }
 
 const char *natureSentence(Nature nature) {
@@ -59,7 +77,11 @@ std::string headline(const Case &subject) {
   std::string text = who + " " + symptomOf(signature).verb();
   if (signature.message.empty() || (signature.bare && symptomOf(signature).isLimit()))
     return text;
-  return text + ": " + abbreviate(StringRef(subject.failure.message()).split('\n').first, 200);
+  static const LazyRE2 mangled = {R"(\b(_Z\w{1,1000}))"};
+  return text + ": " +
+         abbreviate(rewriteGroups(StringRef(subject.failure.message()).split('\n').first, *mangled,
+                                  [](StringRef name) { return llvm::demangle(name); }),
+                    200);
 }
 
 std::string describe(const Sample &entry, const Signature &signature) {
@@ -75,8 +97,7 @@ std::string describe(const Sample &entry, const Signature &signature) {
   return verdict;
 }
 
-Strings historySentences(const Case &subject) {
-  const Bisection &bisection = *subject.bisection;
+Strings historySentences(const Bisection &bisection) {
   Strings sentences;
   for (const Boundary &boundary : bisection.boundaries)
     sentences.push_back(boundarySentence(boundary));
@@ -86,18 +107,21 @@ Strings historySentences(const Case &subject) {
     sentences.emplace_back("No release tried passes, so there is no boundary.");
   if (bisection.reducedDiffers)
     sentences.emplace_back("The reduced input has another history, so the original was searched.");
-  if (!bisection.timeline.empty())
+  if (!bisection.timeline.empty() && !bisection.stoppedEarly)
     sentences.push_back(newestSentence(bisection.timeline.back()));
   if (!bisection.notTried.empty())
     sentences.push_back("Not tried: " + llvm::join(bisection.notTried, ", ") + ".");
   for (const std::string &gap : bisection.gaps)
     sentences.push_back("Note: " + gap + ".");
+  llvm::append_range(sentences, bisection.borrowed);
   return sentences;
 }
 
 Strings findingSentences(const Case &subject) {
   const Explanation &found = *subject.explanation;
   Strings sentences = found.findings;
+  if (!found.namesakes.empty())
+    sentences.push_back(found.namesakes);
   if (const Boundary *boundary = nearestBoundary(subject); boundary && !found.deprecation.empty())
     sentences.insert(sentences.begin(), boundary->good + " already warns: " + found.deprecation);
   return sentences;
@@ -106,6 +130,8 @@ Strings findingSentences(const Case &subject) {
 Strings causeSentences(const Case &subject) {
   const Explanation &found = *subject.explanation;
   Strings sentences = {natureSentence(found.nature)};
+  if (subject.bisection && !axisSentence(*subject.bisection).empty())
+    sentences.push_back(axisSentence(*subject.bisection));
   if (!found.culprits.empty())
     sentences.push_back(
         "What changed: " + llvm::join(llvm::map_range(found.culprits, spell<Role>), " and ") +

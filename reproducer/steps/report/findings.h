@@ -12,7 +12,7 @@ std::string headline(const Case &subject);
 std::string describe(const Sample &entry, const Signature &signature);
 
 /// The boundaries, whether the newest release still fails, and what was not tried.
-Strings historySentences(const Case &subject);
+Strings historySentences(const Bisection &bisection);
 
 /// The explanation's remarks, a deprecation warning among them.
 Strings findingSentences(const Case &subject);

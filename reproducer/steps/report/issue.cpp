@@ -2,6 +2,7 @@
 
 #include "backends/drivers/language.h"
 #include "backends/support/regex.h"
+#include "backends/toolchain/libraries.h"
 #include "reproducer/case/storage.h"
 #include "reproducer/steps/report/findings.h"
 #include "reproducer/steps/report/markdown.h"
@@ -51,6 +52,17 @@ std::string showJob(const Job &job) {
                        "sh");
 }
 
+std::string showLibraries(const std::string &input,
+                          const std::vector<const ToolkitLibrary *> &libraries) {
+  Strings names;
+  for (const ToolkitLibrary *library : libraries)
+    names.push_back(std::string(library->name) + " (`" + library->package + "`)");
+  return names.empty()
+             ? ""
+             : "\n" + input + " needs the headers of " + llvm::join(names, ", ") +
+                   ". A full toolkit has them; conda-forge has them in the packages named.\n";
+}
+
 std::string showRepro(const Shown &shown, Tracker tracker) {
   if (!shown.job)
     return plain(shown.whyNoInput) + "\n";
@@ -61,18 +73,20 @@ std::string showRepro(const Shown &shown, Tracker tracker) {
                ? stage + "\nThat needs neither ROCm nor CUDA. It came from:\n\n" + text
                : text + "\nThe failing stage alone:\n\n" + stage;
   }
-  return text + "\nThe attached `" + bundleFile +
+  return text + showLibraries("This repro", librariesIncludedBy(shown.job->files)) +
+         showLibraries("The original input", shown.originalLibraries) + "\nThe attached `" +
+         bundleFile +
          "` has this. `sh repro.sh ROOT` runs it on the toolchain in "
          "ROOT, and `sh check.sh ROOT` is for `git bisect run`.\n";
 }
 
-std::string showTimeline(const Case &subject) {
+std::string showTimeline(const Case &subject, const Bisection &axis) {
   std::string table = "| toolchain | result |\n|---|---|\n";
-  for (const Sample &entry : subject.bisection->timeline)
+  for (const Sample &entry : axis.timeline)
     if (table.size() < maxSectionBytes)
       table += "| " + plain(entry.toolchain) + " | " + plain(describe(entry, subject.signature)) +
                " |\n";
-  return table + "\n" + bullets(historySentences(subject));
+  return table + "\n" + bullets(historySentences(axis));
 }
 
 std::string showWorkarounds(const Case &subject) {
@@ -109,7 +123,9 @@ std::string showTopic(const Case &subject, Tracker tracker, const Shown &shown, 
     return fenced(shown.output.empty() ? subject.reproduction->status.text()
                                        : abbreviate(shown.output, maxOutputBytes / 2));
   case Topic::Timeline:
-    return showTimeline(subject);
+    return llvm::join(llvm::map_range(subject.bisection->axes(),
+                                      [&](auto *axis) { return showTimeline(subject, *axis); }),
+                      "\n");
   case Topic::Cause:
     return subject.explanation ? bullets(causeSentences(subject)) : notReached;
   case Topic::Workarounds:

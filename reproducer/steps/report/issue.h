@@ -15,6 +15,8 @@ struct Shown {
   std::string hostCompiler;
   /// Where the toolchain came from, which its scrubbed folder no longer tells.
   std::string source;
+  /// The toolkit libraries whose headers the original input includes.
+  std::vector<const ToolkitLibrary *> originalLibraries;
 };
 
 std::string issueTitle(const Case &subject, Tracker tracker);

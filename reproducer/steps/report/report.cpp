@@ -93,6 +93,8 @@ std::string reportInputs(const Case &subject) {
 }
 
 Error writeReport(Session &session, Case &subject, std::optional<Tracker> chosen) {
+  if (!chosen && subject.report)
+    chosen = parseEnum<Tracker>(subject.report->chosenTracker);
   Tracker tracker = chosen.value_or(suggestTracker(subject));
   Toolchain bad = TRY(toolchainOf(session, subject, subject.reproduction->toolchain));
   SharedCase shared = TRY(shareCase(session, subject, bad));
@@ -100,6 +102,7 @@ Error writeReport(Session &session, Case &subject, std::optional<Tracker> chosen
   Shown shown = TRY(addScripts(session, shared, bad, bundle));
   shown.hostCompiler = TRY(hostCompilerOf(*subject.job, bad));
   shown.source = sourceOf(bad);
+  shown.originalLibraries = librariesIncludedBy(subject.job->files);
   if (const KnownIssue *issue = findKnownIssue(subject); issue && issue->wrapper)
     bundle[wrapperPath(*issue)] = issue->wrapper;
   for (const auto &[name, contents] : shared.kernelViews)
@@ -118,13 +121,15 @@ Error writeReport(Session &session, Case &subject, std::optional<Tracker> chosen
                     {names.begin(), names.end()},
                     issue,
                     shared.whyNoInput,
+                    isAnonymized(session.settings, subject),
+                    chosen ? spell(*chosen) : "",
                     reportInputs(subject)};
   return Error::success();
 }
 
 std::string postingCommand(const Case &subject) {
   Tracker tracker = parseEnum<Tracker>(subject.report->tracker).value_or(Tracker::Generic);
-  if (tracker == Tracker::Nvidia)
+  if (tracker == Tracker::Nvidia || !subject.explanation)
     return "";
   Strings words = {"gh",
                    "issue",

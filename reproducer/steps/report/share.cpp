@@ -51,6 +51,14 @@ Sample verdictOf(const Sample &run) {
           .onReduced = run.onReduced};
 }
 
+Bisection verdictsOf(Bisection bisection) {
+  std::ranges::transform(bisection.timeline, bisection.timeline.begin(), verdictOf);
+  std::ranges::transform(bisection.otherAxis, bisection.otherAxis.begin(), verdictsOf);
+  bisection.gaps = bisection.headers = {};
+  bisection.headersDigest.clear();
+  return bisection;
+}
+
 class Sharer {
 public:
   Sharer(Session &session, const Case &subject, const Toolchain &bad)
@@ -84,23 +92,21 @@ private:
                           .driver = failure.driver,
                           .archs = failure.archs,
                           .kernel = kernels::findKernel(failure.kernel) ? failure.kernel : "",
-                          .toolchains = failure.toolchains},
+                          .toolchains = failure.toolchains,
+                          .hostCompiler = failure.hostCompiler},
               .signature = essentialSignature(subject.signature),
               .origin = subject.origin,
               .timeLimit = subject.timeLimit,
               .memoryLimit = subject.memoryLimit,
               .reproduction = verdictOf(*subject.reproduction),
-              .bisection = Bisection{.boundaries = subject.bisection->boundaries,
-                                     .notTried = subject.bisection->notTried,
-                                     .stoppedEarly = subject.bisection->stoppedEarly,
-                                     .reducedDiffers = subject.bisection->reducedDiffers},
+              .bisection = verdictsOf(*subject.bisection),
               .explanation = subject.explanation};
     for (const Assumption &assumption : subject.assumptions)
       addOnce(shared.assumptions, assumption.shareable());
-    for (const Sample &entry : subject.bisection->timeline)
-      shared.bisection->timeline.push_back(verdictOf(entry));
+
     if (shared.explanation)
-      shared.explanation->deprecation = shared.explanation->inputs = "";
+      shared.explanation->deprecation = shared.explanation->namesakes = shared.explanation->inputs =
+          "";
   }
 
   /// What `job` must keep doing: fail on the bad toolchain, and pass where it passes now.
@@ -151,8 +157,8 @@ private:
 
   Error addInput() {
     const Job &smallest = subject.smallestJob();
-    Job job =
-        TRY(publicForm(smallest, session.settings.anonymize ? Naming::Anonymize : Naming::Keep));
+    Job job = TRY(publicForm(smallest, isAnonymized(session.settings, subject) ? Naming::Anonymize
+                                                                               : Naming::Keep));
     shared.signature.message = scrubber.scrub(shared.signature.message);
     shared.job = session.settings.includeSource ? scrubbed(*subject.job) : job;
     shared.failure.source = subject.failure.source.empty() ? "" : job.source;
@@ -260,6 +266,11 @@ private:
 };
 
 } // namespace
+
+bool isAnonymized(const Settings &settings, const Case &subject) {
+  return settings.anonymize ||
+         (subject.report && subject.report->isAnonymized && !settings.includeSource);
+}
 
 PrivateNames privateNamesOf(const Case &subject) {
   std::string evidence = subject.folder;

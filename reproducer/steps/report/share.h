@@ -21,6 +21,9 @@ struct SharedCase {
 /// failure.
 Expected<SharedCase> shareCase(Session &session, const Case &subject, const Toolchain &bad);
 
+/// Once a report has been anonymized, later ones are too, unless the user asks for the source.
+bool isAnonymized(const Settings &settings, const Case &subject);
+
 /// The user and host names that the case gives away.
 PrivateNames privateNamesOf(const Case &subject);
 

@@ -48,6 +48,7 @@ Tracker suggestTracker(const Case &subject) {
   bool compilerBug = subject.explanation->nature == Nature::CompilerBug;
   bool underClang = sourceDriverOf(command.role) && usesFamily({command.role}, Family::Llvm);
   bool inCudaTool = usesFamily({command.role}, Family::Cuda) ||
+                    usesFamily({command.role}, Family::Gcc) ||
                     familyOfStage(subject.signature.stage) == Family::Cuda;
   if (driverOf(command.role).facts.isGenerator && !(compilerBug && inCudaTool))
     return Tracker::TensorFlow;

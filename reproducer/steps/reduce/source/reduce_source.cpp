@@ -144,7 +144,10 @@ private:
   }
 
   Error shrink(Search &search) {
-    TRY(search.runToEnd(request.isCoarse ? passes->coarse() : passes->all()));
+    // A test of a link takes seconds, which is too long to try single tokens.
+    TRY(search.runToEnd(request.isCoarse    ? passes->coarse()
+                        : request.linkOnBad ? passes->structural()
+                                            : passes->all()));
     if (testing == Testing::FailingStage && !request.isCoarse)
       TRY(search.runOnce(flagPasses()));
     return Error::success();

@@ -239,9 +239,14 @@ Passes SourcePasses::coarse() const {
           {Order::Ranked, [this](const Job &job) { return probes(job, Wanted::Probes); }}};
 }
 
-Passes SourcePasses::all() const {
+Passes SourcePasses::structural() const {
   Passes passes = coarse();
   passes.push_back({Order::Ranked, std::bind_front(&SourcePasses::structure, this)});
+  return passes;
+}
+
+Passes SourcePasses::all() const {
+  Passes passes = structural();
   passes.push_back({Order::Ranked, std::bind_front(&SourcePasses::details, this)});
   return passes;
 }

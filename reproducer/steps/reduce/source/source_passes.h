@@ -18,7 +18,9 @@ public:
   std::vector<std::function<Expected<EditSet>(const Job &)>> firstCuts() const;
   /// The passes that keep or drop whole declarations.
   Passes coarse() const;
-  /// The passes, from the largest edits to the smallest.
+  /// Those, and the edits that Clang offers.
+  Passes structural() const;
+  /// All the passes, from the largest edits to the smallest.
   Passes all() const;
   Expected<std::string> formatted(const std::string &text) const;
 
