@@ -86,6 +86,13 @@ TEST_F(RealBuilds, AQuietCMakeBuildInASubfolderIsFound) {
             "exact");
 }
 
+TEST_F(RealBuilds, ACompileErrorInACommandThatAlsoLinksHasABoundary) {
+  write("a.cu", "int fromLibrary();\n" + usesClockRate + "int main() { return fromLibrary(); }\n");
+  build(".", "nvcc a.cu -lmine -o app");
+  EXPECT_THAT(at(line(across({"bisect", "build.log"})), "boundaries.0.good"),
+              HasSubstr("cuda@12.9"));
+}
+
 TEST_F(RealBuilds, OnlyAnInstalledPackagesHeadersAreReadUnasked) {
   write("project/a.cu", "#include <lib.h>\n" + usesClockRate);
   write("env/conda-meta/history", "");

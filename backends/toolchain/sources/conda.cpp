@@ -210,8 +210,8 @@ Expected<bool> CondaSource::create(const Path &prefix, const Strings &arguments,
     return failed(cause, "free some disk space and run again");
   if (!occurs(finished.errors + finished.output, *unsolvable))
     return unavailable(cause);
-  // The solver's own words are printed once, here, and go into no summary.
-  progress::note(cause);
+
+  // The solver's own words are kept here, and go into no summary.
   TRY(writeFile(refusal, cause));
   return false;
 }

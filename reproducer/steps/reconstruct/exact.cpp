@@ -1,5 +1,6 @@
 #include "reproducer/steps/reconstruct/exact.h"
 
+#include "backends/drivers/driver.h"
 #include "backends/drivers/language.h"
 #include "backends/drivers/sanitize.h"
 #include "backends/support/interrupt.h"
@@ -252,6 +253,22 @@ static Expected<Draft> draftOf(Session &session, const Failure &failure,
   return draft;
 }
 
+/// For a command that compiles and links at once: the compile of the failing source alone. The link
+/// lacks its libraries in a replay, so it would fail on the good releases too.
+static std::optional<Job> withoutLinking(Job job, const Failure &failure) {
+  Command &command = job.commands[0];
+  std::optional<Option> action = findOption(command, FlagKind::Action);
+  if (job.commands.size() > 1 || !sourceDriverOf(command.role) ||
+      (action && action->name != "-shared") || !linkedSymbol(failure.signature.message).empty())
+    return std::nullopt;
+  for (const Option &option : parseOptions(command))
+    if (option.kind == FlagKind::Input && isSourceFile(option.value) &&
+        StringRef(failure.output).contains(baseName(option.value)))
+      job.source = option.value;
+  command = withFlags(without(command, {FlagKind::Input, FlagKind::Action}), {"-c", job.source});
+  return job;
+}
+
 Error draftExact(Session &session, const Failure &failure, Drafts &drafts) {
   const Settings &settings = session.settings;
   bool isWhole = failure.command && failure.skippedArguments == 0 &&
@@ -260,11 +277,15 @@ Error draftExact(Session &session, const Failure &failure, Drafts &drafts) {
   if (!isWhole)
     recorded = TRY(findRecordedCommand(
         {settings.sourceFolders, settings.buildFolder, failure.folder}, failure));
-  if (Expected<Draft> draft = draftOf(session, failure, recorded, isWhole))
-    drafts.list.push_back(*draft);
-  else
+  Expected<Draft> draft = draftOf(session, failure, recorded, isWhole);
+  if (!draft) {
     drafts.missing.push_back(toProblem(draft.takeError()).text());
-  return checkInterrupt();
+    return checkInterrupt();
+  }
+  if (std::optional<Job> compile = withoutLinking(draft->job, failure))
+    drafts.list.emplace_back(*draft).job = *compile;
+  drafts.list.push_back(*draft);
+  return Error::success();
 }
 
 } // namespace gpurepro
