@@ -23,7 +23,7 @@ const PatternTable<VersionRule> &versionTable() {
     {"clang version |LLVM version |is Clang ", R"(^(?:clang version|LLVM version|is Clang) (?P<version>\d\d)\.\d)", "llvm"},
     {"/llvm-1|/llvm-2|clang-1|clang-2|clang++-1|clang++-2|llc-1|llc-2|libLLVM", R"(^(?:/llvm-|clang(?:\+\+)?-|llc-|libLLVM(?:-|\.so\.))(?P<version>\d\d)\b)", "llvm"},
     {"is GNU ", R"(^is GNU (?P<version>\d+\.\d+\.\d+))", "gcc"},
-    {"g++-8|g++-9|g++-1|gcc-8|gcc-9|gcc-1|/c++/8|/c++/9|/c++/1|gcc-toolset-|gcc version ", R"(^(?:g\+\+-|gcc-(?:toolset-)?|/c\+\+/|gcc version )(?P<version>[89]|1\d)\b)", "gcc"},
+    {"g++-8|g++-9|g++-1|/gcc-8|/gcc-9|/gcc-1|/c++/8|/c++/9|/c++/1|gcc-toolset-|gcc version ", R"(^(?:g\+\+-|/gcc-|gcc-toolset-|/c\+\+/|gcc version )(?P<version>[89]|1\d)\b)", "gcc"},
     {"CUDA_ARCHITECTURES|HIP_ARCHITECTURES|GPU_TARGETS|COMPUTE_CAPABILITIES|CUDA_ARCH_LIST=|ROCM_ARCH=",
      R"~(^\w+(?::STRING)?=["']?(?P<version>(?:(?:sm_|compute_|gfx)?\d[\w.:+-]*[;,]?)+))~", "archs"},
   };

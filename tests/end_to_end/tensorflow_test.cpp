@@ -31,7 +31,7 @@ protected:
     EXPECT_EQ(at(result, "nature"), "removal");
     EXPECT_THAT(at(result, "findings"),
                 AllOf(HasSubstr("has been deprecated"), HasSubstr("body does not matter"),
-                      HasSubstr("only --image="), HasSubstr("475320424a66")));
+                      HasSubstr("but --image="), HasSubstr("475320424a66")));
     EXPECT_THAT(at(result, "workarounds.0.change"), HasSubstr("fatbinary of cuda@12.9.86"));
     EXPECT_THAT(at(result, "workarounds.1.change"), HasSubstr("--image3="));
     EXPECT_THAT(at(result, "workarounds.2.change"), HasSubstr("one architecture"));

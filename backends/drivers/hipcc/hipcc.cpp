@@ -20,14 +20,15 @@ public:
   std::vector<Job> jobsFor(const Command &flags, const Input &input) const override {
     if (input.language != Language::RuntimeHip)
       return {ClangDriver::jobsFor(flags, input).back()};
-    return Driver::jobsFor(withFlags(without(flags, {FlagKind::Action}),
-                                     {"--cuda-device-only", "-include", "hip/hip_runtime.h", "-c"}),
-                           input);
+    return {jobOf(withFlags(without(flags, {FlagKind::Action}),
+                            {"--cuda-device-only", "-include", "hip/hip_runtime.h", "-c"}),
+                  "kernel" + extensionOf(input.language), input.text)};
   }
 
   // hipcc cannot be made to run another clang. So a paired toolchain calls that clang directly,
   // with the flags that hipcc would put before the user's.
   Plans plan(const Command &command) const override {
+    // NOLINTNEXTLINE(bugprone-parent-virtual-call): hipcc itself needs none of clang's set-up.
     Plan paired = setUp(command), own = Driver::plan(command).front();
     paired.when = "paired";
     paired.facts.push_back({"old_hipcc", R"(echo "$hip_version" | grep '^\([0-4]\|5\.[0-4]\)\.')"});

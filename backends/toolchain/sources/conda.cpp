@@ -211,7 +211,9 @@ Expected<bool> CondaSource::create(const Path &prefix, const Strings &arguments,
   if (!occurs(finished.errors + finished.output, *unsolvable))
     return unavailable(cause);
 
-  // The solver's own words are kept here, and go into no summary.
+  // The solver's own words are printed once, and go into no summary. Missing headers are borrowed.
+  if (!llvm::is_contained(arguments, "--no-deps"))
+    progress::note(cause);
   TRY(writeFile(refusal, cause));
   return false;
 }

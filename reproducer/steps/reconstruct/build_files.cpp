@@ -137,7 +137,7 @@ Expected<std::optional<RecordedCommand>> findRecordedCommand(SourceTree tree,
         return found;
   // CMake's build folder may be anywhere in the tree.
   if (std::string target = targetFolderOf(failure); !target.empty())
-    for (std::string ending : {target + "/build.make", std::string("compile_commands.json")})
+    for (const std::string &ending : {target + "/build.make", std::string("compile_commands.json")})
       if (std::optional<Path> file = tree.search(ending))
         return fromBuildFolder(tree, StringRef(file->string()).drop_back(ending.size()).str(),
                                failure);

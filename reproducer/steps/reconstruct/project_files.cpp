@@ -98,8 +98,9 @@ Error ProjectFiles::addNamedInMacros(const std::string &defines) {
   llvm::append_range(namedInMacros,
                      TRY(workers.call(reducer::clangWorker(), IncludesRequest{defines})).inMacros);
   // A macro's string may also name a file of data, which has no place in a case.
-  for (size_t index = 0; index < namedInMacros.size(); ++index)
-    if (std::string name = namedInMacros[index]; languageOfFile(name) == Language::Header)
+  // Each header that is added may lengthen the list.
+  for (size_t next = 0; next < namedInMacros.size();)
+    if (std::string name = namedInMacros[next++]; languageOfFile(name) == Language::Header)
       TRY(addComputed(name));
   return Error::success();
 }

@@ -9,8 +9,10 @@ EditSet alternatives(size_t count, std::function<Candidate(size_t)> make) {
 }
 
 EditSet alternativeSources(const Job &job, Strings texts) {
-  return alternatives(texts.size(),
-                      [=](size_t at) { return withText(job, job.source, texts[at]); });
+  size_t count = texts.size();
+  return alternatives(count, [job, texts = std::move(texts)](size_t at) {
+    return withText(job, job.source, texts[at]);
+  });
 }
 
 Pass keepingOneSlice(Pass removals) {
