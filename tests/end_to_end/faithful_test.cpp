@@ -73,7 +73,7 @@ TEST_F(Faithful, AChangedSystemHeaderIsNoticed) {
   write("k.hip", "#include <acme/step.h>\nvoid k(float *v) { STEP(v); }\n");
   const Strings view = {"bwrap",       "--dev-bind",        "/", "/", "--ro-bind",
                         path("third"), "/usr/local/include"};
-  for (auto [command, toolchain] :
+  for (const auto &[command, toolchain] :
        {std::pair<std::string, std::string>(nvcc() + " -arch=sm_80 -c k.cu", "cuda@13.0"),
         {"clang++-22 -x hip --offload-arch=gfx90a -nogpuinc -nogpulib --cuda-device-only -S k.hip",
          "llvm@22"}}) {
