@@ -118,6 +118,11 @@ Error bisectCase(Run &run) {
   return error;
 }
 
+/// For `reduce`, the user's toolchains are the bad and the good one.
+bool needsNoSearch(Run &run) {
+  return run.goal.step == Step::Reduce && !run.settings.toolchains.empty();
+}
+
 bool needsNoReduction(Run &run) {
   const Boundary *boundary = nearestBoundary(run.subject);
   return run.earlyGood.empty() ? !run.startsOver && run.goal.step != Step::Reduce &&
@@ -141,11 +146,10 @@ const std::vector<StepRow> &stepTable() {
        [](Run &run) { return run.goal.step != Isolate; }, // The reduction isolates its own result.
        [](Run &run) { return isolateCase(run.session, run.subject, *run.open.replayed->reproduction); }},
       {CoarseReduce, {},
-       [](Run &run) { return !run.startsOver && (run.subject.reduction || run.subject.draft); },
+       [](Run &run) { return needsNoSearch(run) || (!run.startsOver && (run.subject.reduction || run.subject.draft)); },
        coarselyReduceCase},
       {Bisect, {CoarseReduce},
-       // For `reduce`, the user's toolchains are the bad and the good one.
-       [](Run &run) { return run.goal.step == Reduce && !run.settings.toolchains.empty(); },
+       needsNoSearch,
        bisectCase},
       {Reduce, {CoarseReduce, Bisect},
        needsNoReduction,
