@@ -17,8 +17,7 @@ struct ListedToolchain {
 /// The user's installations, and conda-forge.
 ToolchainSources defaultSources(Network network);
 
-/// Thread-safe, and no lock is held while a release downloads. `needs` are the roles that a job
-/// uses.
+/// Thread-safe. A download delays only other downloads. `needs` are the roles that a job uses.
 class Toolchains {
 public:
   explicit Toolchains(Network network) : Toolchains(defaultSources(network)) {}
