@@ -33,6 +33,10 @@ std::optional<Language> languageOfFile(StringRef path) {
   return std::nullopt;
 }
 
+bool isPreprocessedFile(StringRef path) {
+  return llvm::is_contained({".cup", ".cui", ".hipi", ".ii"}, path.substr(path.rfind('.')));
+}
+
 std::string extensionOf(Language language) {
   return extensions[static_cast<size_t>(language)].second.split(' ').first.str();
 }

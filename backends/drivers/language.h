@@ -22,6 +22,9 @@ enum class Language {
 
 std::optional<Language> languageOfFile(StringRef path);
 
+/// Whether drivers take a file of this name for a preprocessor's output.
+bool isPreprocessedFile(StringRef path);
+
 /// The usual one, with its dot.
 std::string extensionOf(Language language);
 

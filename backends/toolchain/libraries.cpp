@@ -44,14 +44,23 @@ const ToolkitLibrary *libraryOfHeader(StringRef header) {
   return patterns.Match(header.str(), &rows) ? &libraries[rows[0]] : nullptr;
 }
 
-std::vector<const ToolkitLibrary *> librariesIncludedBy(const Files &files) {
-  static const LazyRE2 include = {R"(#\s*include\s*[<"]([^>"\n]+))"};
+static std::vector<const ToolkitLibrary *> librariesNamedIn(const Files &files, const RE2 &naming) {
   std::vector<const ToolkitLibrary *> found;
   for (const auto &[name, text] : files)
-    for (const std::string &header : allGroups(text, *include))
+    for (const std::string &header : allGroups(text, naming))
       if (const ToolkitLibrary *library = libraryOfHeader(header))
         addOnce(found, library);
   return found;
+}
+
+std::vector<const ToolkitLibrary *> librariesIncludedBy(const Files &files) {
+  static const LazyRE2 include = {R"(#\s*include\s*[<"]([^>"\n]+))"};
+  return librariesNamedIn(files, *include);
+}
+
+std::vector<const ToolkitLibrary *> librariesProbedBy(const Files &files) {
+  static const LazyRE2 probe = {R"((?:has_include|HAS_INCLUDE) *\( *[<"]([^>"\n]+))"};
+  return librariesNamedIn(files, *probe);
 }
 
 Path libraryFolderOf(const Toolchain &toolchain) {

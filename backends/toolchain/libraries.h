@@ -21,6 +21,9 @@ const ToolkitLibrary *libraryOfHeader(StringRef header);
 /// The libraries whose headers these files include.
 std::vector<const ToolkitLibrary *> librariesIncludedBy(const Files &files);
 
+/// The libraries whose headers these files ask for with `__has_include`, or a macro for it.
+std::vector<const ToolkitLibrary *> librariesProbedBy(const Files &files);
+
 /// Where fetched headers go for the toolchain's CUDA release. An installed toolkit is never
 /// changed.
 Path libraryFolderOf(const Toolchain &toolchain);

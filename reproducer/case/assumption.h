@@ -33,6 +33,7 @@ public:
   Assumption shareable() const;
   /// True when it speaks of the toolchain that reproduced the failure, and not of the input.
   bool isAboutToolchain() const;
+  bool is(Kind wanted) const { return kind == wanted; }
   bool operator==(const Assumption &) const = default;
 
 private:

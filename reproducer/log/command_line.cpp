@@ -2,6 +2,7 @@
 
 #include "backends/drivers/language.h"
 #include "backends/drivers/options.h"
+#include "backends/support/regex.h"
 #include "reproducer/diagnostics/pattern.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -239,6 +240,14 @@ Strings objectsOf(const Strings &argv) {
   for (const Option &option : parseOptions(commandOf(argv)))
     if (option.kind == FlagKind::Input && option.value.ends_with(".o"))
       objects.push_back(option.value);
+  return objects;
+}
+
+Strings linkedObjects(const Strings &argv, StringRef output) {
+  static const LazyRE2 member = {R"(\.a\(([\w.+-]+\.o)\))"};
+  Strings objects = objectsOf(argv);
+  for (const std::string &name : allGroups(output, *member))
+    addOnce(objects, name);
   return objects;
 }
 

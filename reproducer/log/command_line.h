@@ -27,6 +27,8 @@ std::optional<CommandLine> parseHostCommand(StringRef text, StringRef folder);
 bool isLink(const Strings &argv);
 /// The object files that a command links.
 Strings objectsOf(const Strings &argv);
+/// Those, and the members of archives that the linker's `output` names.
+Strings linkedObjects(const Strings &argv, StringRef output);
 /// Converts `argv` to a Command, so that the program's flag table can parse it.
 Command commandOf(const Strings &argv);
 

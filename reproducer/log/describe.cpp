@@ -1,5 +1,6 @@
 #include "reproducer/log/describe.h"
 
+#include "backends/drivers/language.h"
 #include "reproducer/diagnostics/recognize.h"
 #include "reproducer/diagnostics/wording.h"
 
@@ -105,7 +106,8 @@ std::optional<CommandLine> nearbyCommand(const CompilerReport &report, const Out
       begin != report.span.begin)
     return std::nullopt;
   // An error in a different source belongs to a different command.
-  if (command && isSourceFile(report.file) && !report.provesGpu && !command->source.empty())
+  if (command && isSourceFile(report.file) && !report.provesGpu && !command->source.empty() &&
+      !isPreprocessedFile(command->source))
     return std::nullopt;
   return command;
 }
@@ -117,7 +119,11 @@ std::string sourceOfObject(StringRef object) {
   if (!isSourceFile(source))
     return "";
   std::optional<Match> match = cmake.find(source);
-  return match ? ((*match)["folder"] + match->rest()).str() : source.str();
+  if (!match)
+    return source.str();
+  // FindCUDA names the object `TARGET_generated_a.cu.o`.
+  StringRef path = match->rest(), name = baseName(path), own = name.rsplit("_generated_").second;
+  return ((*match)["folder"] + (own.empty() ? path : path.drop_back(name.size())) + own).str();
 }
 
 std::string sourceOf(const BuildJob &job, const Diagnosis &diagnosis) {
@@ -227,12 +233,13 @@ std::optional<CommandLine> hostCommandBefore(size_t index, const Window &window,
 void findProducers(Failure &failure, size_t index, const Window &window,
                    const CommandHistory &history) {
   constexpr size_t mostObjects = 512;
-  Strings objects = failure.command ? objectsOf(*failure.command) : Strings();
+  Strings objects = failure.command ? linkedObjects(*failure.command, failure.output) : Strings();
   for (const std::string &object : llvm::ArrayRef(objects).take_front(mostObjects)) {
     std::optional<CommandLine> command = history.commandWriting(object, index);
     if (!command)
-      command = hostCommandBefore(index, window, failure.folder, object,
-                                  [&](auto &one) { return one.output == object; });
+      command = hostCommandBefore(index, window, failure.folder, object, [&](auto &one) {
+        return one.output == object || baseName(one.output) == object;
+      });
     if (command)
       failure.producers.push_back(
           {.argv = command->argv, .folder = command->folder, .output = object});

@@ -1,5 +1,7 @@
 #include "reproducer/log/follower.h"
 
+#include "backends/support/regex.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -161,6 +163,24 @@ void Follower::onEvent(size_t index, BuildEvent event, const Match &match) {
   }
 }
 
+/// Make prints a recipe's `for f in a.cu b.cu; do` as it is. Gives the command of each round.
+static Strings inShellLoop(std::string command, StringRef lineBefore) {
+  static const LazyRE2 loop = {R"(\bfor (\w+) in ([^;$`]+); *do\b)"};
+  std::string name, words;
+  if (!StringRef(command).contains('$') ||
+      !(occurs(command, *loop, &name, &words) || occurs(lineBefore, *loop, &name, &words)))
+    return {std::move(command)};
+  RE2 variable("\\$(?:" + name + "\\b|\\{" + name + "\\})");
+  constexpr size_t mostRounds = 200;
+  Strings rounds = splitCommand(words);
+  rounds.resize(std::min(rounds.size(), mostRounds));
+  for (std::string &round : rounds) {
+    std::string word = std::exchange(round, command);
+    RE2::GlobalReplace(&round, variable, word);
+  }
+  return rounds;
+}
+
 bool Follower::readCommand(size_t index) {
   std::optional<size_t> start = findProgram(window[index]);
   if (!start)
@@ -176,7 +196,8 @@ bool Follower::readCommand(size_t index) {
   if (commands == Commands::List)
     if (std::optional<CommandLine> command = parseCommandLine(text, folder()))
       tally.addCommand(std::move(*command));
-  history.addCommand(last, std::move(text), folder());
+  for (std::string &one : inShellLoop(std::move(text), index ? window[index - 1] : ""))
+    history.addCommand(last, std::move(one), folder());
   reports.interrupt();
   return true;
 }

@@ -72,7 +72,13 @@ void CommandHistory::complete(BuildJob &job) const {
 std::optional<CommandLine> CommandHistory::commandWriting(StringRef target, size_t index) const {
   std::optional<CommandLine> found =
       latest(baseName(target), index,
-             [&](const CommandLine &command) { return samePath(command.output, target); });
+             [&](const CommandLine &command) { // FindCUDA lists a source's headers before it
+                                               // compiles it, and fails there first.
+               StringRef output = command.output;
+               output.consume_back(".NVCC-depend");
+               return samePath(Path(output.str()).lexically_normal().string(), target) ||
+                      samePath(output, target);
+             });
   if (found || !baseName(target).contains('.'))
     return found;
   return latest(stemOf(target), index, [&](const CommandLine &command) {
@@ -89,7 +95,10 @@ std::optional<CommandLine> CommandHistory::commandCompiling(StringRef source, si
 std::optional<CommandLine> CommandHistory::onlyCommandIn(Span span) const {
   auto first = std::ranges::lower_bound(commands, span.begin, {}, &Printed::index);
   auto last = std::ranges::lower_bound(commands, span.end, {}, &Printed::index);
-  return last - first == 1 ? parseCommandLine(first->text, first->folder) : std::nullopt;
+  // The rounds of a shell loop are one printed command.
+  return first != last && first->index == std::prev(last)->index
+             ? parseCommandLine(first->text, first->folder)
+             : std::nullopt;
 }
 
 std::vector<const FoundDump *> CommandHistory::dumpsNear(Span span) const {

@@ -66,6 +66,12 @@ Expected<Outcome> runFresh(Session &session, const Job &job, const Toolchain &to
 /// them is unavailable, since a missing package says nothing about the failure.
 Expected<Outcome> runWithLibraries(Session &session, const Job &job, const Toolchain &toolchain,
                                    const RunOptions &options) {
+  // Code that tests for one library's header often assumes the others, as in a whole toolkit.
+  if (toolchain.has(Role::CudaHeaders))
+    for (const ToolkitLibrary *library : librariesProbedBy(job.files))
+      if (!isFile(toolchain.parts.at(Role::CudaHeaders) / library->mainHeader) &&
+          !isFile(libraryMarker(libraryFolderOf(toolchain), *library)))
+        llvm::consumeError(session.toolchains.obtainHeaders(toolchain, *library));
   for (std::set<const ToolkitLibrary *> fetched;;) {
     Outcome outcome = TRY(runFresh(session, job, toolchain, options));
     std::string header = outcome.passed() ? "" : missingHeader(outcome.output);

@@ -177,6 +177,46 @@ TEST_F(RealBuilds, ADeviceLinkNamesTheSymbolThatWasMeant) {
   EXPECT_THAT(globPaths(path("gpurepro-out/*/input/*.o")), ::testing::IsEmpty());
 }
 
+TEST_F(RealBuilds, ARemovedRuntimeFunctionInAnArchiveIsTheToolkits) {
+  write("sync.c",
+        "#include <cuda_runtime.h>\nint helper(void);\n"
+        "int finish(void) { int *p = (void *)0; return cudaThreadSynchronize() + helper(); }\n");
+  write("helper.c", "int helper(void) { return 0; }\n");
+  write("main.c", "int finish(void);\nint main(void) { return finish(); }\n");
+  std::string root = rootOf("cuda@13.0"),
+              headers =
+                  must(realToolchain("cuda@13.0", {Role::CudaHeaders}).part(Role::CudaHeaders));
+  build(".", "gcc -w -I" + headers +
+                 " -c sync.c -o sync.o && gcc -c helper.c -o helper.o && "
+                 "gcc -c main.c -o main.o && ar rcs libown.a sync.o helper.o && gcc main.o "
+                 "libown.a -o app -L" +
+                 headers + "/../lib -L" + root + "/lib64 -lcudart_static");
+  json::Value result = line(across({"bisect", "build.log"}));
+  EXPECT_EQ(at(result, "origin"), "exact");
+  EXPECT_THAT(at(result, "boundaries.0.good"), HasSubstr("cuda@12.9"));
+}
+
+TEST_F(RealBuilds, FindCudasFlagsAreReadFromItsScript) {
+  std::string object = "CMakeFiles/t.dir/src/t_generated_a.cu.o";
+  write("src/a.cu", "#ifdef WANTED\n" + usesClockRate + "#endif\n");
+  write("build/" + object + ".Release.cmake",
+        "set(source_file \"" + path("src/a.cu").string() +
+            "\") # path\nset(format_flag \"-c\") # string\n"
+            "set(CUDA_NVCC_FLAGS -arch=sm_80 ;; ) # list\nset(CUDA_NVCC_COMPILE_DEFINITIONS "
+            "[==[A=1;WANTED]==]) # list (of defines)\n");
+  write("build.log", "[ 50%] Building NVCC (Device) object " + object + "\n" + clockRateError +
+                         "make: *** [CMakeFiles/t.dir/build.make:77: " + object + "] Error 1\n");
+  EXPECT_EQ(at(line(across({"reconstruct", "build.log"})), "origin"), "exact");
+}
+
+TEST_F(RealBuilds, ARecipesShellLoopGivesEachFilesCommand) {
+  write("a.cu", "#ifdef WANTED\n" + usesClockRate + "#endif\n");
+  write("build.log", "for file in first.cu a.cu last.cu ; do\\\n\tnvcc -DWANTED -c $file -o "
+                     "$file\".o\";\\\ndone\n" +
+                         clockRateError);
+  EXPECT_EQ(at(line(across({"reconstruct", "build.log"})), "origin"), "exact");
+}
+
 TEST_F(RealBuilds, EachDistinctErrorOfAFileIsListed) {
   write("a.cu", "int one() { return first; }\nint two() { return second; }\n");
   build(".", "nvcc -c a.cu");

@@ -450,8 +450,10 @@ Error bisectAxis(Session &session, Case &subject, Family varied, Scope scope,
 } // namespace
 
 bool isBisectionOutdated(Session &session, const Case &subject) {
-  return llvm::any_of(subject.bisection->timeline, [&](const Sample &entry) {
-    return !entry.inputs.empty() && validityOf(session, subject, entry) == Validity::Outdated;
+  return llvm::any_of(subject.bisection->axes(), [&](const Bisection *axis) {
+    return llvm::any_of(axis->timeline, [&](const Sample &entry) {
+      return !entry.inputs.empty() && validityOf(session, subject, entry) == Validity::Outdated;
+    });
   });
 }
 

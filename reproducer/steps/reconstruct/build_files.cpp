@@ -115,6 +115,36 @@ std::optional<RecordedCommand> fromMakefiles(const SourceTree &tree, const Path 
   return std::nullopt;
 }
 
+/// FindCUDA runs nvcc from a script beside the object, whose variables hold the flags.
+std::optional<RecordedCommand> fromFindCuda(const SourceTree &tree, const Path &root,
+                                            const Failure &failure) {
+  for (StringRef type : {"", ".Release", ".RelWithDebInfo", ".Debug", ".MinSizeRel"}) {
+    Path file = root / (failure.target + type.str() + ".cmake");
+    if (!isFile(file) || !tree.allows(file))
+      continue;
+    std::string script = readFileIfAny(file).value_or("");
+    Strings argv = {"nvcc"};
+    auto add = [&](const std::string &variable, const std::string &prefix) {
+      std::string list = firstGroup(
+          script, RE2("(?m)^set\\(" + variable + R"( (?:\[==\[)?(.*?)(?:\]==\])?\)(?: #.*)?$)"));
+      std::ranges::replace(list, ';', ' ');
+      for (const std::string &item : splitCommand(list))
+        argv.push_back(prefix + item);
+    };
+    std::string suffix = "_" + type.substr(1).upper();
+    for (const std::string &variable :
+         Strings{"format_flag", "cuda_language_flag", "source_file", "nvcc_flags",
+                 "CUDA_NVCC_FLAGS", "CUDA_NVCC_FLAGS" + suffix})
+      add(variable, "");
+    add("CMAKE_HOST_FLAGS", "-Xcompiler=");
+    add("CMAKE_HOST_FLAGS" + suffix, "-Xcompiler=");
+    add("CUDA_NVCC_COMPILE_DEFINITIONS", "-D");
+    add("CUDA_NVCC_INCLUDE_DIRS", "-I");
+    return RecordedCommand{argv, file.parent_path().string(), "FindCUDA's script"};
+  }
+  return std::nullopt;
+}
+
 Expected<std::optional<RecordedCommand>> fromBuildFolder(const SourceTree &tree, const Path &root,
                                                          const Failure &failure) {
   std::optional<RecordedCommand> found;
@@ -122,6 +152,8 @@ Expected<std::optional<RecordedCommand>> fromBuildFolder(const SourceTree &tree,
     found = TRY(fromDatabase(database, failure));
   if (!found)
     found = fromMakefiles(tree, root, failure);
+  if (!found && StringRef(failure.target).contains("_generated_"))
+    found = fromFindCuda(tree, root, failure);
   return found && (isDriverCommand(found->argv) || failure.tool == Tool::HostCompiler)
              ? found
              : std::nullopt;

@@ -38,8 +38,8 @@ Expected<Draft> fromClangScript(const Path &path, StringRef script, Failure &fai
       withFlags(replaceArchitectures(
                     without(flagsOnly(failure, sourceRoleOf(failure)), {FlagKind::Action}), {arch}),
                 {"--cuda-device-only", "-nogpuinc", "-S"});
-  return Draft{Origin::Exact,
-               jobOf(flags, "crash" + source.extension().string(), TRY(readFile(source)))};
+  return Draft{Origin::Exact, jobOf(flags, "crash" + extensionOf(sourceLanguageOf(failure.vendor)),
+                                    TRY(readFile(source)))};
 }
 
 Draft fromMlirReproducer(const Path &path, const std::string &text, Failure &failure) {

@@ -284,6 +284,14 @@ Error draftExact(Session &session, const Failure &failure, Drafts &drafts) {
   }
   if (std::optional<Job> compile = withoutLinking(draft->job, failure))
     drafts.list.emplace_back(*draft).job = *compile;
+  if (std::string symbol = linkedSymbol(failure.signature.message);
+      !symbol.empty() && draft->job.commands.size() > 1)
+    draft->refine = [symbol, job = draft->job,
+                     isolation = session.isolation](StringRef output) mutable {
+      Assumptions known;
+      sanitizeJob(job, isolation, known);
+      return withStandInSymbols(job, symbol, output);
+    };
   drafts.list.push_back(*draft);
   return Error::success();
 }

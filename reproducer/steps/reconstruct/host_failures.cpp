@@ -4,6 +4,7 @@
 #include "reproducer/log/command_line.h"
 #include "reproducer/replay/series.h"
 #include "reproducer/steps/reconstruct/build_files.h"
+#include "reproducer/steps/reconstruct/link.h"
 #include "reproducer/steps/reconstruct/logged_command.h"
 #include "reproducer/steps/reconstruct/project_files.h"
 
@@ -36,7 +37,7 @@ Expected<std::vector<Failure>> hostSuspects(const Settings &settings, const Scan
       return isDriverCommand(producer.argv);
     };
     if (isLink(argv) ? llvm::any_of(failure.producers, isGpuCommand) ||
-                           llvm::any_of(objectsOf(argv), isGpuObject)
+                           llvm::any_of(objectsOf(argv), isGpuObject) || linksCudaRuntime(argv)
                      : llvm::any_of(parseOptions(commandOf(argv)), isToolkits))
       suspects.push_back(failure);
   }

@@ -41,10 +41,34 @@ bool bearsOnFailure(const BuildCommand &compile, StringRef object, SourceTree tr
 
 } // namespace
 
+bool linksCudaRuntime(const Strings &argv) {
+  return llvm::any_of(argv, [](StringRef word) {
+    return word.starts_with("-lcudart") || baseName(word).starts_with("libcudart");
+  });
+}
+
+std::optional<Job> withStandInSymbols(Job job, StringRef wanted, StringRef output) {
+  static const LazyRE2 missing = {R"(undefined reference to [`'‘](\w+)['’])"};
+  Strings names;
+  for (const std::string &name : allGroups(output, *missing))
+    if (name != wanted)
+      addOnce(names, name);
+  if (names.empty())
+    return std::nullopt;
+  std::string &text = job.files["rest_of_link.cpp"];
+  text = "// These stand in for the libraries and objects that this link leaves out.\n";
+  for (const std::string &name : names)
+    text += "__attribute__((weak)) char stand_in_" + name + " __asm__(\"" + name + "\");\n";
+  job.commands.back().args.emplace_back("rest_of_link.o");
+  job.commands.insert(job.commands.end() - 1, {*roleOf(Tool::HostCompiler),
+                                               {"-c", "rest_of_link.cpp", "-o", "rest_of_link.o"}});
+  return job;
+}
+
 Expected<std::vector<BuildCommand>> commandsOfLink(const Settings &settings, const Failure &failure,
                                                    Assumptions &assumptions) {
   SourceTree tree(settings.sourceFolders, settings.buildFolder, failure.folder);
-  Strings objects = objectsOf(*failure.command), made;
+  Strings objects = linkedObjects(*failure.command, failure.output), made;
   std::vector<BuildCommand> commands;
   std::optional<Command> gpuCompile;
   for (const std::string &object : objects) {
@@ -63,6 +87,8 @@ Expected<std::vector<BuildCommand>> commandsOfLink(const Settings &settings, con
     if (isDriverCommand(producer->argv) && driverOf(compile.command.role).vendor(compile.command))
       gpuCompile = compile.command;
   }
+  if (!gpuCompile && !commands.empty() && linksCudaRuntime(*failure.command))
+    gpuCompile = Command{driverFor(Language::Cuda).facts.role};
   if (!gpuCompile)
     return failed(
         "the log does not show the commands that made the link's objects",

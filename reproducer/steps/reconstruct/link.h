@@ -11,4 +11,10 @@ namespace gpurepro {
 Expected<std::vector<BuildCommand>> commandsOfLink(const Settings &settings, const Failure &failure,
                                                    Assumptions &assumptions);
 
+bool linksCudaRuntime(const Strings &argv);
+
+/// A replayed link lacks the build's libraries, so it would fail on every release. Defines the C
+/// symbols that `output` misses, other than `wanted`. None if there are no such symbols.
+std::optional<Job> withStandInSymbols(Job job, StringRef wanted, StringRef output);
+
 } // namespace gpurepro

@@ -33,8 +33,13 @@ Command commandOf(const Failure &failure, const Strings &argv) {
   Strings args(argv.begin() + !argv.empty(), argv.end());
   if (isDriverCommand(argv))
     return {*roleOfProgram(argv[0]), args};
-  if (failure.tool == Tool::HostCompiler)
+  if (failure.tool == Tool::HostCompiler) {
+    // A replay runs the C++ driver, which would take a `.c` file for C++.
+    if (!argv.empty() && !StringRef(argv[0]).contains("++") &&
+        llvm::any_of(args, [](StringRef word) { return word.ends_with(".c"); }))
+      args.insert(args.begin(), {"-x", "c"});
     return {*roleOf(failure.tool), args};
+  }
   Command translated = sourceDriverOf(sourceRoleOf(failure))->translate(args, failure.vendor);
   return withFlags(replaceArchitectures(translated, architecturesNamed(failure)),
                    {"-c", failure.source});

@@ -157,15 +157,14 @@ private:
     return withLoggedGcc(reach == Reach::Downloads ? spreadOut(downloads) : names, needs);
   }
 
-  /// Adds each toolchain again, paired with the log's GCC. The log's own pair comes right after its
-  /// plain release, so a failure that does not depend on the host compiler needs no download.
+  /// Adds each toolchain again, paired with the log's GCC. The log's own pair is tried first.
   Strings withLoggedGcc(Strings names, const Roles &needs) const {
     std::optional<Release> gcc = gccAmong({subject.failure.hostCompiler});
     if (!gcc || gcc == defaultGcc() || !usesFamily(needs, Family::Gcc))
       return names;
     for (const auto &[index, name] : llvm::enumerate(Strings(names)))
       if (!ToolchainId(name).isPair())
-        names.insert(index == 0 ? names.begin() + 1 : names.end(), name + "+" + gcc->name());
+        names.insert(index == 0 ? names.begin() : names.end(), name + "+" + gcc->name());
     return names;
   }
 
@@ -233,6 +232,10 @@ private:
     subject.missing.clear();
     subject.assumptions = draft.assumptions;
     using Kind = Assumption::Kind;
+    if (std::optional<Release> gcc = toolchain.release(Family::Gcc);
+        gcc && gcc == gccAmong({subject.failure.hostCompiler}))
+      std::erase_if(subject.assumptions,
+                    [](const Assumption &one) { return one.is(Kind::OtherHostCompiler); });
     auto assume = [&](Assumption one) { addOnce(subject.assumptions, std::move(one)); };
     for (const std::string &assumption : result.assumptions)
       assume(assumption);
@@ -248,7 +251,7 @@ private:
                  ? Assumption(Kind::InferredToolchain, result.toolchain)
                  : Assumption(Kind::StandInToolchain, result.toolchain,
                               llvm::join(subject.failure.toolchains, ", ")));
-    if (!logged.bare && seen.message != logged.message)
+    if (!logged.bare && splitCommand(seen.message) != splitCommand(logged.message))
       assume({Kind::OtherMessage, seen.message});
     subject.signature = completeSignature(subject.signature, seen);
   }
