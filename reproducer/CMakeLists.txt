@@ -27,6 +27,7 @@ add_dependencies(gpurepro gpurepro_helpers)
 install(TARGETS gpurepro)
 
 file(GLOB clang_worker_sources CONFIGURE_DEPENDS steps/reduce/worker/*.cpp)
-gpurepro_helper(gpurepro-clang-worker ${clang_worker_sources} steps/reduce/text/lists.cpp
+gpurepro_helper(gpurepro-clang-worker ${clang_worker_sources}
+  steps/reduce/source/use_graph.cpp steps/reduce/text/lists.cpp
   steps/reduce/text/patch.cpp steps/reduce/text/statements.cpp steps/reduce/text/tokens.cpp)
 target_link_libraries(gpurepro-clang-worker PRIVATE gpurepro_backends gpurepro::clang)

@@ -91,6 +91,14 @@ Job keepArchitectures(Job job, const Strings &archs) {
   return job;
 }
 
+Job withFirstArchitecture(Job job) {
+  Strings archs = architecturesOf(job);
+  std::ranges::stable_partition(archs, std::not_fn(isVirtual));
+  if (archs.size() > 1)
+    job.commands.back() = keepArchitectures(job.commands.back(), {archs.front()});
+  return job;
+}
+
 Job replaceArchitectures(Job job, const Strings &archs) {
   for (Command &command : job.commands)
     command = replaceArchitectures(command, archs);

@@ -58,6 +58,9 @@ bool runsCode(const Job &job);
 Strings architecturesOf(const Job &job);
 /// `job` building only for `archs`, of those that it names.
 Job keepArchitectures(Job job, const Strings &archs);
+/// Keeps one architecture in the last command. A real one is preferred to a virtual one, since it
+/// runs every stage.
+Job withFirstArchitecture(Job job);
 Job replaceArchitectures(Job job, const Strings &archs);
 /// One architecture of each generation that the job does not build for yet.
 Strings otherArchitectures(const Job &job);

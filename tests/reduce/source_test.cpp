@@ -1,6 +1,8 @@
 // CUDA and HIP, on the real compilers.
 #include "tests/reduce/reduce_support.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace gpurepro::test {
 namespace {
 
@@ -144,7 +146,22 @@ TEST_F(ReduceSource, AFlakyCrashReduces) {
       realCase("clang-amdgpu-computed-goto", "interpret.hip",
                "clang -x hip -nogpuinc -nogpulib --offload-arch=gfx90a --cuda-device-only -O2 -S");
   ReduceRequest request = requestFor(job, "llvm@21", "llvm@19");
-  request.failureRate = 0.45;
+  // The crash is a wild read, which now and then lands in another function. The test takes its
+  // usual form, and measures how often that shows.
+  constexpr int runs = 40;
+  Session session(settings);
+  std::vector<Signature> crashes;
+  for (int run = 0; run < runs; ++run)
+    if (Outcome outcome = must(replay(session, job, request.bad, {Freshness::Fresh}));
+        !outcome.passed())
+      crashes.push_back(diagnose(outcome).root);
+  ASSERT_FALSE(crashes.empty());
+  auto timesSeen = [&](const Signature &form) {
+    return llvm::count_if(crashes,
+                          [&](const Signature &other) { return sameFailure(form, other); });
+  };
+  request.signature = *std::ranges::max_element(crashes, {}, timesSeen);
+  request.failureRate = std::min(0.5, 1.0 * timesSeen(request.signature) / runs);
   Job result = reduced(request);
   EXPECT_THAT(textOf(result), HasSubstr("goto"));
   EXPECT_LE(countTokens(result), countTokens(job) * 3 / 4) << textOf(result);
@@ -177,6 +194,51 @@ TEST_F(ReduceSource, BacksUpWhereTheRealDriverDisagrees) {
   EXPECT_THAT(lastDraft.commands[0].args, Not(Contains("-rdc=true")));
   EXPECT_THAT(result.commands[0].args, AllOf(Contains("-rdc=true"), Not(Contains("-DUNUSED"))));
   EXPECT_THAT(textOf(result), Not(HasSubstr("unused")));
+}
+
+/// `Status` has a layout that cicc 12.6 crashes on.
+const std::string statusAndFunctor = R"(
+  struct Origin { int emitter; char generation; __host__ __device__ Origin() : emitter(1) {} };
+  struct Status { [[no_unique_address]] Origin tag; char alive = 1; };
+  struct ByAge {
+    __device__ bool operator()(int a, int b) const { Status status; return a * status.alive < b; }
+  };)";
+
+TEST_F(ReduceSource, AFunctorThatOnlyALibraryCallsBecomesTheRoot) {
+  Job result = reduced(cuda("-std=c++20 -arch=sm_80",
+                            "#include <thrust/sort.h>\n#include <thrust/execution_policy.h>\n" +
+                                statusAndFunctor +
+                                "void order(int *ages, int count) { thrust::sort(thrust::device, "
+                                "ages, ages + count, ByAge()); }"),
+                       "cuda@12.6", "cuda@12.8");
+  EXPECT_LE(countTokens(result), 63U) << textOf(result);
+  EXPECT_THAT(textOf(result), AllOf(HasSubstr("struct Status"), Not(HasSubstr("thrust"))));
+}
+
+TEST_F(ReduceSource, APreprocessedSourceReduces) {
+  std::string text =
+      "# 1 \"a.cu\"\n# 1 \"/elsewhere/lib.h\" 1\nstruct Spare { int spare; };\n" +
+      statusAndFunctor +
+      "\n# 2 \"a.cu\" 2\n__attribute__((global)) void k(bool *out) { *out = ByAge()(1, 2); }\n";
+  for (StringRef keyword : {"host", "device"})
+    text = llvm::join(llvm::split(text, "__" + keyword.str() + "__"),
+                      "__attribute__((" + keyword.str() + "))");
+  Job result =
+      reduced(jobOf({"nvcc -std=c++20 -arch=sm_80 -cubin a.cup"}, "a.cup", {{"a.cup", text}}),
+              "cuda@12.6", "cuda@12.8");
+  EXPECT_THAT(textOf(result), AllOf(HasSubstr("no_unique_address"), Not(HasSubstr("Spare")),
+                                    Not(HasSubstr("elsewhere"))));
+}
+
+TEST_F(ReduceSource, AFailureInCodeThatNothingUsesIsFound) {
+  Job job = jobOf({"nvcc -std=c++20 -Ilib -c a.cu"}, "a.cu",
+                  {{"a.cu", "#include <map>\n#include <slots.h>\nstd::map<int, int> spare;\n"},
+                   {"lib/slots.h", R"(
+    template <int Bytes> struct Slot { template <class W> static constexpr auto words() { return Bytes / sizeof(W); } };
+    inline int neverCalled() { return Slot<sizeof([] {})>::words<int>(); })"}});
+  Job result = reduced(job, "cuda@12.8", "cuda@12.9");
+  EXPECT_LE(countTokens(result), 50U) << textOf(result);
+  EXPECT_EQ(result.files.size(), 1U);
 }
 
 TEST_F(ReduceSource, ALibraryThatHoldsTheTriggerIsInlined) {

@@ -10,7 +10,6 @@ namespace {
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::IsEmpty;
 
 class Syntax : public testing::Test {
 protected:
@@ -18,7 +17,7 @@ protected:
     std::string keywords = "#define __global__ __attribute__((global))\n"
                            "#define __device__ __attribute__((device))\n";
     return test::must(
-        workers.call(clangWorker(), ParseRequest{keywords + library, "", text, false, wanted}));
+        workers.call(clangWorker(), ParseRequest{keywords + library, "", text, {}, wanted}));
   }
 
   /// Each edit's result, with one space between tokens.
@@ -63,28 +62,6 @@ TEST_F(Syntax, InlinesEachKindOfIndirection) {
               Contains("int f ( int x ) { return x ; }"));
   EXPECT_THAT(edited("void f(int x, int y) { ++y; } void g() { f(1, 2); }"),
               Contains("void f ( int y ) { + + y ; } void g ( ) { f ( 2 ) ; }"));
-}
-
-TEST_F(Syntax, ProbesReachWhatOnlyALibraryTemplateCalls) {
-  std::string library = "template <class F> __global__ void each(F f) { f(1); }\n";
-  std::string text = R"(
-    template <int N> struct Scale { int by; __device__ int operator()(int x) { return N * by * x; } };
-    struct Any { template <class T> __device__ T operator()(T x) { return -x; } };
-    auto scaled = each<Scale<3>>;
-    auto negated = each<Any>;
-    int twice = sizeof(Scale<3>) + [](int x) { return x; }(1);
-    auto nothing = [](int x) {};)";
-  auto probes = [&](Wanted wanted) {
-    Strings texts;
-    for (const Probe &probe : parse(text, wanted, library).probes) {
-      EXPECT_THAT(parse(text + probe.text, Wanted::Errors, library).errors, IsEmpty())
-          << probe.text;
-      texts.push_back(probe.text);
-    }
-    return texts;
-  };
-  EXPECT_THAT(probes(Wanted::Probes), Contains(HasSubstr("constexpr auto N = 3;")));
-  EXPECT_THAT(probes(Wanted::DeepProbes), Contains(HasSubstr("any_kernel(int x, int &result)")));
 }
 
 } // namespace

@@ -99,7 +99,7 @@ lib::vector count;
 
 gpurepro_shielded__global__ void k() {}
 )",
-                      job);
+                      job, Inlining::ThirdParty);
   EXPECT_EQ(source.project(), "lib::vector count;\n__global__ void k() {}\n");
   EXPECT_EQ(source.offsetOf("a.cu", 5), source.project().find("__global__"));
   EXPECT_THAT(source.includes(), ElementsAre("#include <lib/vector.h>", "#include <other.h>"));
@@ -108,6 +108,35 @@ gpurepro_shielded__global__ void k() {}
               AllOf(HasSubstr("size_t;"), HasSubstr("operator=="),
                     HasSubstr("#define __location__"), Not(HasSubstr("count")),
                     Not(HasSubstr("other")), Not(HasSubstr("unrelated"))));
+}
+
+TEST(Preprocessed, InlinesWhatNotEveryMachineHas) {
+  std::string output = R"(# 0 "a.cu"
+# 0 "<command-line>"
+# 1 "/toolkit/cuda_runtime.h" 1
+int runtime;
+# 0 "<command-line>" 2
+# 1 "a.cu"
+#include <boost/any.hpp>
+# 1 "/usr/include/boost/any.hpp" 1 3
+#include <vector>
+# 1 "/usr/include/c++/12/vector" 1 3
+#include <stdio.h>
+# 1 "/usr/include/stdio.h" 1 3
+int libc;
+# 2 "/usr/include/c++/12/vector" 2 3
+int standard;
+# 2 "/usr/include/boost/any.hpp" 2 3
+int third;
+# 2 "a.cu" 2
+int own;
+)";
+  Job job = {{}, "a.cu", {{"a.cu", ""}}};
+  Preprocessed least(output, job, Inlining::ThirdParty), most(output, job, Inlining::AllButRuntime);
+  EXPECT_EQ(least.project(), "int third;\nint own;\n");
+  EXPECT_THAT(least.includes(), ElementsAre("#include <vector>"));
+  EXPECT_EQ(most.project(), "int standard;\nint third;\nint own;\n");
+  EXPECT_THAT(most.includes(), ElementsAre("#include <stdio.h>"));
 }
 
 std::string randomText(std::mt19937 &random) {

@@ -83,6 +83,8 @@ std::vector<Command> ClangDriver::readListing(const Outcome &listed) const {
   for (StringRef line : splitLines(listed.output))
     if (Strings words = splitCommand(line); words.size() > 2 && words[1] == "-cc1")
       stages.push_back({Role::Clang, {words.begin() + 1, words.end()}});
+    else if (words.size() > 2 && words[0].ends_with("ptxas"))
+      stages.push_back({Role::Ptxas, {words.begin() + 1, words.end()}});
   return stages;
 }
 
@@ -100,11 +102,20 @@ std::optional<Command> ClangDriver::preprocessor(const Command &,
 std::optional<Job> ClangDriver::stageJob(const std::vector<Command> &stages,
                                          std::optional<Stage> failing) const {
   std::optional<Command> command = deviceStage(stages, {"-include", "-D", "-o"});
-  if (!command || !llvm::is_contained({Stage::ClangFrontend, Stage::LlvmOpt, Stage::LlvmCodegen},
-                                      failing.value_or(Stage::LlvmCodegen)))
+  auto ptxas = std::ranges::find(stages, Role::Ptxas, &Command::role);
+  bool assembles = failing == Stage::Ptxas && ptxas != stages.end();
+  if (!command ||
+      (!assembles && !llvm::is_contained({Stage::ClangFrontend, Stage::LlvmOpt, Stage::LlvmCodegen},
+                                         failing.value_or(Stage::LlvmCodegen))))
     return std::nullopt;
   command->args.back() = preprocessedFile;
-  return Job{{withFlags(*command, {"-o", "compiled"})}};
+  Job job = {{withFlags(*command, {"-o", "compiled.s"})}};
+  if (assembles)
+    for (std::string &arg : job.commands.emplace_back(*ptxas).args)
+      arg = arg.ends_with(".s")                              ? "compiled.s"
+            : arg.ends_with(".o") || arg.ends_with(".cubin") ? "compiled.cubin"
+                                                             : arg;
+  return job;
 }
 
 } // namespace gpurepro

@@ -105,7 +105,10 @@ public:
     if (outcome.steps.empty() || outcome.stage != failing)
       return std::nullopt;
     Strings words = splitCommand(outcome.steps.back());
-    auto input = llvm::find_if(words, [&](auto &word) { return outcome.products.contains(word); });
+    auto input = llvm::find_if(words, [&](auto &word) {
+      // A cudafe++ that crashes leaves its output half written.
+      return outcome.products.contains(word) && (failing != Stage::Cudafe || word.ends_with(".ii"));
+    });
     if (input == words.end())
       return std::nullopt;
     Job stage = {.source = *input, .files = {{*input, outcome.products[*input]}}};
@@ -168,8 +171,7 @@ public:
       if (found == stages.end())
         return std::nullopt;
       Strings &args = job.commands.emplace_back(*found).args;
-      std::ranges::replace_if(
-          args, [](StringRef arg) { return arg.ends_with(".ii"); }, preprocessedFile);
+      std::ranges::replace_if(args, isPreprocessedFile, preprocessedFile);
       // cicc otherwise expects that file from cudafe++.
       if (role == Role::Cicc && !llvm::is_contained(args, "--gen_module_id_file"))
         args.insert(args.begin(), "--gen_module_id_file");

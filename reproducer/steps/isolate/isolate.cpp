@@ -37,11 +37,9 @@ Expected<std::optional<Stage>> locateStage(Session &session, const Job &job,
 }
 
 std::optional<Job> stoppingAfter(Job job, std::optional<Stage> wanted) {
-  Strings archs = architecturesOf(job);
-  std::ranges::stable_partition(archs, std::not_fn(isVirtual));
+  job = withFirstArchitecture(std::move(job));
   Command &last = job.commands.back();
-  for (auto &[stage, command] :
-       driverOf(last.role).stops(archs.size() > 1 ? keepArchitectures(last, {archs[0]}) : last))
+  for (auto &[stage, command] : driverOf(last.role).stops(last))
     if (stage == wanted) {
       last = command;
       return job;

@@ -27,14 +27,14 @@ bool isSubset(const Strings &part, const Strings &whole) {
 
 } // namespace
 
-Expected<bool> Oracle::remembered(const std::string &key, const std::stop_token &stop,
-                                  Question ask) {
+Expected<Oracle::Answer> Oracle::remembered(const std::string &key, const std::stop_token &stop,
+                                            Question ask) {
   {
     std::lock_guard guard(mutex);
     if (auto known = answers.find(key); known != answers.end())
       return known->second;
   }
-  bool answer = TRY(ask());
+  Answer answer = TRY(ask());
   std::lock_guard guard(mutex);
   if (!stop.stop_requested())
     answers[key] = answer;
@@ -87,23 +87,26 @@ Expected<bool> Oracle::isTheOriginalError(const Outcome &outcome) {
          seen.details.empty() == original->details.empty();
 }
 
-Expected<bool> Oracle::failsOnce(const Job &job, const std::stop_token &stop) {
+Expected<Oracle::Answer> Oracle::failsOnce(const Job &job, const std::stop_token &stop) {
   const ReduceRequest &request = reduction.request;
   ++reduction.tests;
   if (request.testScript)
-    return scriptAccepts(job, stop);
+    return Answer{TRY(scriptAccepts(job, stop))};
   Outcome outcome = TRY(replay(reduction.session, job, request.bad,
                                {.freshness = freshness(), .limits = limitsFor(job), .stop = stop}));
   if (request.restoreNames)
     outcome.output = request.restoreNames(outcome.output);
+  constexpr size_t longestComplaint = 200'000;
+  Answer refusal = {false,
+                    outcome.passed() ? "" : "\n" + outcome.output.substr(0, longestComplaint)};
   if (stop.stop_requested() || !shows(outcome, request.signature))
-    return false;
+    return refusal;
   {
     std::lock_guard guard(mutex);
     slowest = std::max(slowest, outcome.seconds);
   }
   // Where there is a good toolchain, it is what keeps the candidate a valid program.
-  return request.good ? true : isTheOriginalError(outcome);
+  return request.good || TRY(isTheOriginalError(outcome)) ? Answer{true} : refusal;
 }
 
 // The script is the user's own program, so it runs as they would run it, with no sandbox.
@@ -117,18 +120,27 @@ Expected<bool> Oracle::scriptAccepts(const Job &job, const std::stop_token &stop
   return finished.status.ok();
 }
 
-Expected<bool> Oracle::fails(const Job &candidate, const std::stop_token &stop) {
+Expected<Oracle::Answer> Oracle::tryOnBad(const Job &candidate, const std::stop_token &stop,
+                                          Patience patience) {
   std::optional<Job> job = badTest ? TRY(badTest(candidate)) : candidate;
   if (!job)
-    return false;
+    return Answer();
   if (reduction.request.linkOnBad)
     job = reduction.request.linkOnBad(*job);
-  return remembered("bad" + digestOf(*job), stop, [&]() -> Expected<bool> {
-    for (unsigned left = runsToSee(reduction.request.failureRate); left > 0; --left)
-      if (!stop.stop_requested() && TRY(failsOnce(*job, stop)))
-        return true;
-    return false;
-  });
+  std::string key = "bad" + digestOf(*job);
+  unsigned runs = runsToSee(reduction.request.failureRate);
+  auto ask = [&]() -> Expected<Answer> {
+    Answer answer;
+    for (unsigned left = runs; left > 0 && !answer.isYes && !stop.stop_requested(); --left)
+      answer = TRY(failsOnce(*job, stop));
+    return answer;
+  };
+  Answer answer = TRY(remembered(key, stop, ask));
+  if (answer.isYes || runs == 1 || patience == Patience::Usual)
+    return answer;
+  // A smaller input often crashes less often than the one whose rate was measured.
+  runs *= 8;
+  return remembered("again" + key, stop, ask);
 }
 
 Expected<bool> Oracle::passes(const Job &candidate, const std::stop_token &stop) {
@@ -142,13 +154,14 @@ Expected<bool> Oracle::passes(const Job &candidate, const std::stop_token &stop)
     return false;
   if (request.linkOnGood)
     job = request.linkOnGood(*job);
-  return remembered("good" + digestOf(*job), stop, [&]() -> Expected<bool> {
+  auto ask = [&]() -> Expected<Answer> {
     ++reduction.tests;
     Outcome outcome =
         TRY(replay(reduction.session, *job, *request.good,
                    {.freshness = freshness(), .limits = request.limits, .stop = stop}));
-    return outcome.passed();
-  });
+    return Answer{outcome.passed()};
+  };
+  return TRY(remembered("good" + digestOf(*job), stop, ask)).isYes;
 }
 
 Expected<bool> Oracle::holds(const Job &candidate) {
@@ -156,7 +169,7 @@ Expected<bool> Oracle::holds(const Job &candidate) {
   TRY(forEachIndex(2, reduction.session.settings.jobs, [&](size_t side) -> Error {
     std::stop_token stop = refuted.get_token();
     if (!stop.stop_requested() &&
-        !TRY(side == 0 ? fails(candidate, stop) : passes(candidate, stop)))
+        !TRY(side == 0 ? fails(candidate, stop, Patience::Long) : passes(candidate, stop)))
       refuted.request_stop();
     return Error::success();
   }));

@@ -21,16 +21,29 @@ public:
                   Runs runs = Runs::RealDriver)
       : reduction(reduction), badTest(std::move(bad)), goodTest(std::move(good)), runs(runs) {}
 
+  struct Answer {
+    bool isYes = false;
+    /// What the compiler printed, where it failed in another way than was asked.
+    std::string complaint;
+  };
+  /// A flaky failure gets far more runs where missing it would undo work.
+  enum class Patience { Usual, Long };
+
+  Expected<Answer> tryOnBad(const Job &candidate, const std::stop_token &stop = {},
+                            Patience patience = Patience::Usual);
   /// It fails on the bad toolchain with the Signature, or the user's script accepts it.
-  Expected<bool> fails(const Job &candidate, const std::stop_token &stop = {});
+  Expected<bool> fails(const Job &candidate, const std::stop_token &stop = {},
+                       Patience patience = Patience::Usual) {
+    return TRY(tryOnBad(candidate, stop, patience)).isYes;
+  }
   /// It fails, and passes on the good toolchain. The two run side by side.
   Expected<bool> holds(const Job &candidate);
 
 private:
-  using Question = llvm::function_ref<Expected<bool>()>;
-  Expected<bool> remembered(const std::string &key, const std::stop_token &stop, Question ask);
+  using Question = llvm::function_ref<Expected<Answer>()>;
+  Expected<Answer> remembered(const std::string &key, const std::stop_token &stop, Question ask);
   Expected<bool> passes(const Job &candidate, const std::stop_token &stop);
-  Expected<bool> failsOnce(const Job &job, const std::stop_token &stop);
+  Expected<Answer> failsOnce(const Job &job, const std::stop_token &stop);
   Expected<bool> isTheOriginalError(const Outcome &outcome);
   Expected<bool> scriptAccepts(const Job &job, const std::stop_token &stop);
   Limits limitsFor(const Job &job);
@@ -41,7 +54,7 @@ private:
   TestBuilder goodTest;
   Runs runs;
   std::mutex mutex;
-  llvm::StringMap<bool> answers;
+  llvm::StringMap<Answer> answers;
   /// The slowest run that showed the failure.
   double slowest = 0;
   std::mutex originalMutex;

@@ -27,6 +27,9 @@ struct EditSet {
 enum class Order {
   /// For edits that mostly succeed: try all at once, then halves, down to single edits.
   Chunks,
+  /// Like `Chunks`, but stops once the job has shrunk to a quarter, as the list is then out of
+  /// date.
+  ChunksWhileFresh,
   /// For edits that mostly fail: try one by one, best first, and list them again after a success.
   Ranked,
 };

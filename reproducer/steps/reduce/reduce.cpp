@@ -109,7 +109,8 @@ Expected<Reduced> reduce(Session &session, const ReduceRequest &request) {
     TRY(search.runOnce(commandPasses()));
   TRY(reduceCommandAndInput(reduction, search));
   // Any accepted step shows that the job fails. Without one, that is still to be shown.
-  if (search.best() == request.job && !reduction.cutShort && !TRY(oracle.fails(request.job)))
+  if (search.best() == request.job && !reduction.cutShort &&
+      !TRY(oracle.fails(request.job, {}, Oracle::Patience::Long)))
     return failed("the case no longer fails in the same way on " + request.bad.name,
                   "replay it to see what happens now");
   return Reduced{search.best(), !reduction.cutShort, reduction.tests};

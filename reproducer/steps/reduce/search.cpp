@@ -161,7 +161,7 @@ Error Search::step(const EditSet &editSet, Choice &made, llvm::MutableArrayRef<A
   return Error::success();
 }
 
-Expected<bool> Search::runChunks(const EditSet &editSet) {
+Expected<bool> Search::runChunks(const EditSet &editSet, size_t enoughTokens) {
   Choice made;
   Choice left(editSet.count);
   std::iota(left.begin(), left.end(), 0);
@@ -171,7 +171,8 @@ Expected<bool> Search::runChunks(const EditSet &editSet) {
     std::vector<Attempt> attempts;
     for (size_t end = left.size(); end > 0; end -= std::min(end, size))
       attempts.push_back({llvm::ArrayRef(left).take_front(end).take_back(size).vec()});
-    for (; !attempts.empty() && !reduction.outOfTime(); std::erase_if(attempts, wasTried))
+    for (; !attempts.empty() && tokens >= enoughTokens && !reduction.outOfTime();
+         std::erase_if(attempts, wasTried))
       TRY(step(editSet, made, attempts));
     std::erase_if(left, [&](size_t edit) { return std::ranges::binary_search(made, edit); });
     if (size == 1)
@@ -208,8 +209,8 @@ Expected<bool> Search::pick(const EditSet &editSet) {
 Expected<bool> Search::run(const Pass &pass) {
   if (reduction.outOfTime())
     return false;
-  if (pass.order == Order::Chunks)
-    return runChunks(TRY(pass.offer(current)));
+  if (pass.order != Order::Ranked)
+    return runChunks(TRY(pass.offer(current)), pass.order == Order::Chunks ? 0 : tokens / 4);
   bool changed = false;
   while (TRY(pick(TRY(pass.offer(current)))))
     changed = true;

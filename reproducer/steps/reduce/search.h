@@ -28,6 +28,8 @@ public:
   /// Makes `job` the current best without testing it.
   void restart(Job job);
   Expected<bool> fails(const Job &job) { return oracle.fails(job); }
+  Expected<Oracle::Answer> tryOnBad(const Job &job) { return oracle.tryOnBad(job); }
+  size_t size() const { return tokens; }
   /// Makes `job` the current best if the oracle and the acceptor agree.
   Expected<bool> accept(const Job &job);
   /// `run`, `runOnce`, `runToEnd` and `pick` return whether the best job changed.
@@ -48,7 +50,7 @@ private:
   };
   static bool wasTried(const Attempt &attempt) { return attempt.status != Status::Untried; }
 
-  Expected<bool> runChunks(const EditSet &editSet);
+  Expected<bool> runChunks(const EditSet &editSet, size_t enoughTokens);
   /// Tests attempts on top of `made` up to the first successes, and adds the accepted to `made`.
   Error step(const EditSet &editSet, Choice &made, llvm::MutableArrayRef<Attempt> attempts);
   Candidate candidate(const EditSet &editSet, const Choice &choice) const;

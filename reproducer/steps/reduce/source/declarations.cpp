@@ -21,14 +21,6 @@ std::optional<size_t> blockBrace(const Tokens &tokens, size_t first) {
   return tokens[index] == "{" && tokens.opens(index) ? std::optional(index) : std::nullopt;
 }
 
-/// A prefix pragma applies to the next declaration; a lasting pragma applies until it is undone.
-bool isPrefixPragma(StringRef directive) {
-  return directive.contains("nv_exec_check_disable") || directive.contains("hd_warning_disable");
-}
-bool isLastingPragma(StringRef directive) {
-  return directive.contains("force_cuda_host_device") || directive.contains(" pack");
-}
-
 bool isMemberAccess(const Tokens &tokens, size_t name) {
   if (tokens[name - 1] == ".")
     return tokens[name - 2] != ".";
@@ -197,8 +189,7 @@ std::vector<Declarations::Id> Declarations::namedBy(const Tokens &other) const {
   return named;
 }
 
-std::string Declarations::cut(std::vector<Id> wanted,
-                              llvm::function_ref<bool(Id)> elsewhere) const {
+std::string Declarations::cut(std::vector<Id> wanted) const {
   llvm::BitVector seen(size()), kept(size());
   llvm::DenseMap<Id, llvm::SmallVector<Id, 1>> waiting;
   auto want = [&](Id id) {
@@ -232,8 +223,8 @@ std::string Declarations::cut(std::vector<Id> wanted,
   }
   std::string text;
   for (Id id : kept.set_bits())
-    if (!elsewhere || !elsewhere(id))
-      (text += source.slice(runOf(id).first, runOf(id).end)) += '\n';
+
+    (text += source.slice(runOf(id).first, runOf(id).end)) += '\n';
   return text;
 }
 

@@ -3,7 +3,8 @@
 //   struct A {};  struct B { A a; };  int unused();  __global__ void k(B b) {}
 //
 // Cutting to `k` follows the names `B` and then `A`, and drops `unused`. No overload is resolved,
-// so a cut may keep too much. A cut that drops too much only costs one failed test.
+// so a cut keeps too much of a library. It needs no parse, so it serves for each test's prelude,
+// and for a text that Clang cannot read.
 #pragma once
 
 #include "reproducer/steps/reduce/text/statements.h"
@@ -38,8 +39,8 @@ public:
   /// The declarations whose names appear in `other`.
   std::vector<Id> namedBy(const Tokens &other) const;
 
-  /// The text of `wanted` and its dependencies in source order, less those that are `elsewhere`.
-  std::string cut(std::vector<Id> wanted, llvm::function_ref<bool(Id)> elsewhere = {}) const;
+  /// The text of `wanted` and its dependencies in source order.
+  std::string cut(std::vector<Id> wanted) const;
 
 private:
   enum class Kind { Plain, Opener, Closer };

@@ -23,6 +23,8 @@ struct ImplicitUse {
 constexpr ImplicitUse implicitUses[] = {
     {"__global__", "hipLaunchKernel"},
     {"template", "cudaLaunchKernel"},
+    {"", "exit"}, // cudafe++ makes that the host's body of a device function.
+
     {"<<<", "__cudaPushCallConfiguration __hipPushCallConfiguration"},
     {": {", "std::initializer_list"},
     {"typeid", "std::type_info"},
@@ -38,6 +40,31 @@ bool endsInPath(StringRef path, StringRef tail) {
 std::string headerOf(StringRef includeLine) {
   static const LazyRE2 name = {R"([<"](?:\.\.?/)*([^>"]*))"};
   return firstGroup(includeLine, *name);
+}
+
+/// A library that is installed beside the system's headers, but that not every machine has.
+bool isThirdParty(StringRef file) {
+  static const LazyRE2 installed = {R"(/usr(?:/local)?/include/([^/]+)/.*)"};
+  static const LazyRE2 everywhere = {
+      R"(c\+\+|.*-linux-.*|sys|bits|gnu|linux|asm.*|net.*|arpa|hip.*|hsa|roc.*|thrust|cub|cuda|crt|nv|cooperative_groups)"};
+  std::string folder;
+  return RE2::FullMatch(normalized(file), *installed, &folder) &&
+         !RE2::FullMatch(folder, *everywhere);
+}
+
+/// The C library's headers, and `<new>`. nvcc includes some for the device's pass alone, so an
+/// inlined copy would clash there.
+bool isNeverInlined(StringRef file) {
+  static const LazyRE2 header = {
+      R"(/usr/include/(?:[^/]*-linux-[^/]*/)?(?:sys/)?[^/]+\.h$|/(?:gcc|clang)/.*\d/include/std\w+\.h$|/c\+\+/(?:[^/]+/)?(?:new|stdlib\.h|bits/exception\.h)$)"};
+  return occurs(file, *header);
+}
+
+/// Headers wrap nearly every declaration in these, and no failure needs them.
+bool isCosmeticPragma(StringRef line) {
+  static const LazyRE2 pragma = {
+      R"(#pragma (?:(?:GCC|clang) (?:diagnostic|visibility|system_header)|nv_diag|once|region|endregion))"};
+  return line.starts_with("#") && occurs(line, *pragma);
 }
 
 /// The definitions of the keywords, and of the macros that those use.
@@ -72,9 +99,17 @@ Job shieldKeywords(Job job) {
   return job;
 }
 
+bool hasLineMarkers(StringRef text) {
+  static const LazyRE2 marker = {R"((?m)^# \d+ "[^"\n]*" [12])"};
+  return occurs(text, *marker);
+}
+
 class Preprocessed::Reader {
 public:
-  Reader(Preprocessed &result, const Job &job) : result(result), job(job) {}
+  Reader(Preprocessed &result, const Job &job, Inlining inlining)
+      : result(result), job(job), inlining(inlining),
+        isSelfContained(job.files.contains(job.source) &&
+                        hasLineMarkers(job.files.at(job.source))) {}
 
   void read(StringRef output) {
     for (StringRef line : llvm::split(output, '\n')) {
@@ -82,26 +117,75 @@ public:
       if (!rest.consume_front("#") || rest.starts_with("pragma")) {
         readText(line);
       } else if (rest.consume_front(" ") && !rest.consumeInteger(10, lineNumber)) {
-        enter(rest.split('"').second.rsplit('"').first);
+        auto [file, flags] = rest.split('"').second.rsplit('"');
+        enter(file, flags);
         continue;
       } else if (rest.consume_front("define ")) {
-        macros[rest.take_until([](char letter) { return letter == ' ' || letter == '('; })] = rest;
-      } else if (rest.starts_with("include") && projectFile) {
-        readInclude(line.split("/*").first.rtrim());
+        // Clang's wrappers redefine `__host__` for a while, and the output does not show it
+        // restored.
+        macros.try_emplace(
+            rest.take_until([](char letter) { return letter == ' ' || letter == '('; }), rest);
+      } else if (rest.starts_with("include") && projectFile && !isSelfContained) {
+        readInclude(llvm::join(llvm::split(line.split("/*").first.rtrim(), "_next "), " "));
       }
       ++lineNumber;
     }
-    result.keywordMacros = keywordDefinitions(macros);
+    result.keywordMacros = isSelfContained ? "" : keywordDefinitions(macros);
+    result.definesClangCuda = macros.contains("__CUDA__");
+    // The value is a year and a month, as in 201703L. A draft's is a little after the last
+    // standard's.
+    unsigned date = 0;
+    if (StringRef value = macros.lookup("__cplusplus").split(' ').second;
+        !value.consumeInteger(10, date))
+      result.standardYear = date <= 201103   ? 11
+                            : date <= 201402 ? 14
+                            : date <= 201703 ? 17
+                            : date <= 202002 ? 20
+                                             : 23;
   }
 
 private:
-  void enter(StringRef file) {
-    if (file == currentFile)
+  enum class Origin { Project, Toolkit, Runtime };
+  struct OpenFile {
+    StringRef name;
+    Origin origin = Origin::Project;
+  };
+
+  Origin originOf(StringRef file) const {
+    const OpenFile &includer = open.back();
+    if (job.files.contains(normalized(file)))
+      return Origin::Project;
+    if (isSelfContained)
+      return Origin::Project;
+    if (includer.origin == Origin::Runtime || includer.name.starts_with("<") ||
+        file.starts_with("<") || endsInPath(file, "hip/hip_runtime.h") || isNeverInlined(file))
+      return Origin::Runtime;
+    return includer.origin == Origin::Project && isThirdParty(file) ? Origin::Project
+                                                                    : Origin::Toolkit;
+  }
+
+  void enter(StringRef file, StringRef flags) {
+    StringRef flag = flags.trim().take_front();
+    bool isNew = flag == "1";
+    if (isNew)
+      open.push_back({file, originOf(file)});
+    else if (flag == "2" && open.size() > 1)
+      open.pop_back();
+    else if (file == open.back().name)
       return;
-    currentFile = file;
-    std::string name = file.starts_with("/") ? "" : normalized(file);
-    projectFile = job.files.contains(name) ? &result.lineOffsets[name] : nullptr;
-    if (projectFile)
+    open.back().name = file;
+    Origin origin = open.back().origin;
+    result.hasToolkitText |= origin == Origin::Toolkit;
+    bool isOwn = origin == Origin::Project ||
+                 (origin == Origin::Toolkit && inlining == Inlining::AllButRuntime);
+    projectFile = isOwn ? &result.lineOffsets[normalized(file)] : nullptr;
+    if (isOwn && isNew) {
+      inlined.insert(file);
+      std::erase_if(result.includeLines, [&](StringRef line) {
+        return line == lastInclude && endsInPath(file, headerOf(line));
+      });
+    }
+    if (isOwn)
       include.reset();
     else
       result.regions.push_back({result.libraryText.size(), file.str(), include});
@@ -114,30 +198,50 @@ private:
       (result.libraryText += line) += '\n';
       return;
     }
+    if (isCosmeticPragma(line))
+      return;
     projectFile->try_emplace(lineNumber, result.projectText.size());
-    result.projectText += llvm::join(llvm::split(line, shield), "") + "\n";
+    std::string text = llvm::join(llvm::split(line, shield), "");
+    // Only the job's files were shielded.
+    static const LazyRE2 keyword = {R"(__attribute__\(\((global|device|host|shared|constant)\)\))"};
+    if (line.contains("__attribute__") && !isSelfContained && macros.contains("__global__"))
+      RE2::GlobalReplace(&text, *keyword, "__\\1__");
+    result.projectText += text + "\n";
+    if (open.size() == 1)
+      result.mainLines.push_back(result.projectText.find_last_not_of(" \t\n"));
   }
 
   void readInclude(StringRef line) {
     std::string header = headerOf(line);
-    if (llvm::any_of(job.files, [&](const auto &file) { return endsInPath(file.first, header); }))
+    auto isHeader = [&](const auto &file) { return endsInPath(file, header); };
+    static const LazyRE2 runtime = {
+        R"(#include <(?:(?:sys/)?\w+|hip/hip_runtime)\.h>|#include <new>|#include "hip/hip_runtime.h")"};
+    if ((inlining == Inlining::AllButRuntime && !matches(line, *runtime)) ||
+        llvm::any_of(llvm::make_first_range(job.files), isHeader) ||
+        llvm::any_of(inlined, isHeader))
       return;
+    lastInclude = llvm::is_contained(result.includeLines, line) ? "" : line.str();
     addOnce(result.includeLines, line.str());
     include = llvm::find(result.includeLines, line) - result.includeLines.begin();
   }
 
   Preprocessed &result;
   const Job &job;
+  Inlining inlining;
+  /// True for a source that already holds its headers' text.
+  bool isSelfContained;
   llvm::StringMap<StringRef> macros;
-  StringRef currentFile;
+  std::vector<OpenFile> open = {{}};
+  std::set<StringRef> inlined;
+  std::string lastInclude;
   unsigned lineNumber = 0;
   std::map<unsigned, size_t> *projectFile = nullptr;
   std::optional<size_t> include;
 };
 
-Preprocessed::Preprocessed(StringRef output, const Job &job) {
+Preprocessed::Preprocessed(StringRef output, const Job &job, Inlining inlining) {
   regions.emplace_back();
-  Reader(*this, job).read(output);
+  Reader(*this, job, inlining).read(output);
   libraryHash = llvm::xxh3_64bits(libraryText);
   library.emplace(libraryText, Declarations::Lookup::ByLibrary);
 }
@@ -190,18 +294,6 @@ Strings Preprocessed::includesFor(StringRef text) const {
 
 Strings Preprocessed::runtimeIncludesFor(StringRef text) const {
   return includesFor(text.contains("__global__") ? "__global__" : "");
-}
-
-std::string Preprocessed::inlinedFor(StringRef text) const {
-  static const LazyRE2 keyword = {R"(__attribute__\(\((global|device|host|shared|constant)\)\))"};
-  Strings runtime = runtimeIncludesFor(text);
-  std::string inlined = library->cut(namedBy(text), [&](Declarations::Id id) {
-    std::optional<size_t> include = includeOf(id);
-    return !library->isNamespace(id) &&
-           (!include || llvm::is_contained(runtime, includeLines[*include]));
-  });
-  RE2::GlobalReplace(&inlined, *keyword, "__\\1__");
-  return inlined;
 }
 
 } // namespace gpurepro::reducer

@@ -1,10 +1,11 @@
-// A preprocessed source, split by its line markers into project text and library text.
+// A preprocessed source, split by its line markers into the text to reduce and the headers that
+// every installation of the toolchain has.
 //
-//   # 1 "/toolkit/lib.h"   struct vec {}; int other();    library: the file is not in the job
+//   # 1 "/toolkit/lib.h"   struct vec {}; int other();    library: each release has its own
 //   # 2 "a.cu"             __global__ void k(vec v) {}    project
 //
-// Only the project text is reduced. Each candidate is compiled after a prelude of just the library
-// declarations that it uses, here `struct vec {};`, so a test takes milliseconds.
+// Each candidate is compiled after a prelude of just the library declarations that it names, here
+// `struct vec {};`, so a test takes milliseconds.
 #pragma once
 
 #include "backends/drivers/job.h"
@@ -17,16 +18,29 @@ namespace gpurepro::reducer {
 /// Renames `__global__` and similar macros in `job`, so that the preprocessor does not expand them.
 Job shieldKeywords(Job job);
 
+/// Whether a text has been through a preprocessor, or through Clang's rewriting of includes.
+bool hasLineMarkers(StringRef text);
+
+/// What counts as the project. Its own files and third-party libraries always do.
+enum class Inlining {
+  ThirdParty,
+  /// Also toolkit and standard headers, apart from those that every GPU source gets.
+  AllButRuntime,
+};
+
 class Preprocessed {
 public:
   /// `output` is that of `-E -dD -dI` on the shielded `job`.
-  Preprocessed(StringRef output, const Job &job);
+  Preprocessed(StringRef output, const Job &job, Inlining inlining);
   Preprocessed(const Preprocessed &) = delete;
 
   /// The project's source and headers as one text, with no macros or includes.
   const std::string &project() const { return projectText; }
   /// Where a line of one of the job's files begins in `project()`.
   std::optional<size_t> offsetOf(StringRef file, unsigned line) const;
+
+  /// Where each line of the source file itself ends in `project()`.
+  const std::vector<size_t> &mainFileLines() const { return mainLines; }
 
   /// The library declarations and macros that `text` needs to compile without any header.
   std::string preludeFor(StringRef text) const;
@@ -42,8 +56,13 @@ public:
   Strings includesFor(StringRef text) const;
   /// The includes that `text` needs just to define a kernel, such as HIP's runtime header.
   Strings runtimeIncludesFor(StringRef text) const;
-  /// The declarations that `text` needs from the other includes, with CUDA's keywords restored.
-  std::string inlinedFor(StringRef text) const;
+  /// Whether `Inlining::AllButRuntime` would add to the project.
+  bool hasMoreToInline() const { return hasToolkitText; }
+  /// Whether a candidate may use `__global__`.
+  bool definesKeywords() const { return !keywordMacros.empty(); }
+  bool isForClangCuda() const { return definesClangCuda; }
+  /// The year of the C++ standard, without its century.
+  unsigned standard() const { return standardYear; }
 
 private:
   class Reader;
@@ -60,11 +79,15 @@ private:
 
   std::string projectText;
   std::map<std::string, std::map<unsigned, size_t>> lineOffsets;
+  std::vector<size_t> mainLines;
   Strings includeLines;
   std::string libraryText;
   uint64_t libraryHash = 0;
   std::vector<Region> regions;
   std::string keywordMacros;
+  bool hasToolkitText = false;
+  bool definesClangCuda = false;
+  unsigned standardYear = 20;
   std::optional<Declarations> library;
 };
 

@@ -3,26 +3,17 @@
 #include "backends/drivers/driver.h"
 #include "backends/drivers/options.h"
 #include "backends/support/parallel.h"
+#include "reproducer/steps/isolate/isolate.h"
 #include "reproducer/steps/reduce/command_passes.h"
+#include "reproducer/steps/reduce/source/slicer.h"
 #include "reproducer/steps/reduce/source/source_passes.h"
 #include "reproducer/steps/reduce/source/stages.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 namespace gpurepro::reducer {
 namespace {
-
-/// Keeps one architecture. A real one is preferred to a virtual one, since it runs every stage.
-Job withFirstArchitecture(Job job) {
-  Command &command = job.commands.front();
-  Strings archs = architecturesOf(command);
-  std::ranges::stable_partition(archs, std::not_fn(isVirtual));
-  if (archs.size() > 1)
-    command = keepArchitectures(command, {archs.front()});
-  return job;
-}
 
 /// The preprocessor has already put the project's `-include` files into its text.
 Command withoutProjectIncludes(const Job &job) {
@@ -61,6 +52,7 @@ std::string respaced(StringRef text) {
 /// One toolchain's view of the source.
 struct Side {
   Stages stages;
+  std::optional<std::string> output;
   std::unique_ptr<Preprocessed> source;
 
   Candidate stageOf(const Job &job) {
@@ -80,38 +72,24 @@ public:
   Expected<bool> run() {
     if (reduction.outOfTime() || !TRY(preprocess()))
       return false;
-    // What an error complains of may be declared only in the good toolchain's headers.
-    bool readsGood = good.source && request.signature.kind == FailureKind::Error;
-    library = readsGood ? good.source.get() : bad.source.get();
-    passes.emplace(reduction.session.workers, *library,
-                   driverOf(start.commands.front().role).vendor(start.commands.front()) ==
-                       Vendor::Rocm,
-                   request.signature, *bad.source);
-    Job whole = {
-        {withoutProjectIncludes(start)}, start.source, {{start.source, bad.source->project()}}};
-    if (testing == Testing::FailingStage)
-      whole = withFirstArchitecture(std::move(whole));
-
-    Oracle model = makeModel();
-    Search search(reduction, model, whole, std::bind_front(&SourceReducer::record, this));
-    if (!TRY(open(search)))
+    read(Inlining::ThirdParty);
+    bool inlines = mayInline();
+    if (TRY(reduceFrom(inlines ? Opening::Shortcuts : Opening::Any)))
+      return inlines && needsToolkit && pointsIntoLibrary() && !request.isCoarse ? inlineLibrary()
+                                                                                 : true;
+    if (!inlines)
       return false;
-    do
-      TRY(shrink(search));
-    while (!TRY(confirm(search.best())) && TRY(backUp(search)));
-    if (history.empty())
-      return false;
-    TRY(dropIncludes(search.best()));
-    if (countTokens(confirmed.best()) > countTokens(start))
-      TRY(confirmed.accept(start));
-    if (!request.isCoarse && pointsIntoLibrary() &&
-        library->includesFor(sourceText(search.best())) !=
-            library->runtimeIncludesFor(sourceText(search.best())))
-      TRY(inlineLibrary(search.best()));
-    return true;
+    read(Inlining::AllButRuntime);
+    if (TRY(reduceFrom(Opening::Slice)))
+      return true;
+    read(Inlining::ThirdParty);
+    return reduceFrom(Opening::Slice);
   }
 
 private:
+  /// How the first candidate is made.
+  enum class Opening { Shortcuts, Slice, Any };
+
   Expected<bool> preprocess() {
     Job job = withFirstArchitecture(start);
     if (testing == Testing::FailingStage && !TRY(bad.stages.compile(job, "", "")))
@@ -119,10 +97,66 @@ private:
     TRY(forEachIndex(
         request.good ? 2 : 1, reduction.session.settings.jobs, [&](size_t index) -> Error {
           Side &side = index == 0 ? bad : good;
-          side.source = TRY(side.stages.preprocess(index == 0 ? job : request.forGood(job)));
+          side.output = TRY(side.stages.preprocess(index == 0 ? job : request.forGood(job)));
           return Error::success();
         }));
-    return bad.source && (good.source || !request.good);
+    return bad.output && (good.output || !request.good);
+  }
+
+  void read(Inlining inlining) {
+    for (Side *side : {&bad, &good})
+      if (side->output)
+        side->source = std::make_unique<Preprocessed>(*side->output, start, inlining);
+    // What an error complains of may be declared only in the good toolchain's headers.
+    bool readsGood = good.source && request.signature.kind == FailureKind::Error;
+    library = readsGood ? good.source.get() : bad.source.get();
+    const Command &command = start.commands.front();
+    bool isHip = driverOf(command.role).vendor(command) == Vendor::Rocm;
+    Dialect dialect = {.isHip = isHip,
+                       .ignoresSides = !isHip && !bad.source->isForClangCuda(),
+                       .standard = bad.source->standard()};
+    passes.emplace(reduction.session.workers, *library, dialect, request.signature, *bad.source);
+  }
+
+  /// An error may be about the toolkit's own declarations. Only a good toolchain can tell, by
+  /// rejecting the bad one's.
+  bool mayInline() const {
+    return bad.source->hasMoreToInline() && testing == Testing::FailingStage &&
+           (request.signature.kind != FailureKind::Error || request.good);
+  }
+
+  Expected<bool> reduceFrom(Opening opening) {
+    Job whole = {
+        {withoutProjectIncludes(start)}, start.source, {{start.source, bad.source->project()}}};
+    if (testing == Testing::FailingStage)
+      whole = withFirstArchitecture(std::move(whole));
+    history.clear();
+    isStrict = false;
+    Oracle model = makeModel();
+    std::optional<Slicer> made;
+    Search search(reduction, model, whole, [&](const Job &job) -> Expected<bool> {
+      return TRY(made->allows(job)) && TRY(record(job));
+    });
+    Slicer &slicer = made.emplace(reduction, *passes, search);
+    bool isOpen = opening != Opening::Slice && TRY(search.pick(TRY(passes->shortcuts(whole))));
+    if (!isOpen && opening != Opening::Shortcuts)
+      isOpen = TRY(slicer.dropUnused()) || (!reduction.outOfTime() && TRY(search.accept(whole)));
+    if (!isOpen)
+      return false;
+    do
+      TRY(shrink(search, slicer));
+    while (!TRY(confirm(search.best())) && TRY(backUp(search)));
+    if (history.empty())
+      return false;
+    TRY(dropIncludes(search.best()));
+    needsToolkit = library->includesFor(sourceText(search.best())) !=
+                   library->runtimeIncludesFor(sourceText(search.best()));
+    // A few lines of a library's own code say more than its include, though they are more tokens.
+    size_t most = std::max<size_t>(countTokens(start),
+                                   opening == Opening::Slice && !reduction.cutShort ? 300 : 0);
+    if (!request.isCoarse && countTokens(confirmed.best()) > most)
+      TRY(confirmed.accept(start));
+    return true;
   }
 
   Oracle makeModel() {
@@ -135,22 +169,29 @@ private:
     return Oracle(reduction, real, real);
   }
 
-  /// Whether the model shows the failure, on a cut of the program or else on all of it.
-  Expected<bool> open(Search &search) {
-    for (const auto &firstCut : passes->firstCuts())
-      if (!reduction.outOfTime() && TRY(search.pick(TRY(firstCut(search.best())))))
-        return true;
-    return !reduction.outOfTime() && TRY(search.accept(Job(search.best())));
-  }
-
-  Error shrink(Search &search) {
-    // A test of a link takes seconds, which is too long to try single tokens.
-    TRY(search.runToEnd(request.isCoarse    ? passes->coarse()
-                        : request.linkOnBad ? passes->structural()
-                                            : passes->all()));
-    if (testing == Testing::FailingStage && !request.isCoarse)
+  Error shrink(Search &search, Slicer &slicer) {
+    if (request.isCoarse)
+      return slicer.cutDeclarations();
+    TRY(slicer.cutAll());
+    for (bool shrinks = true; shrinks;) {
+      while (TRY(search.run(passes->structure())) && TRY(slicer.cutAll())) {
+      }
+      // Single tokens take too long for a link, whose test takes seconds, and for a large text.
+      constexpr size_t mostTokens = 1500;
+      shrinks =
+          !request.linkOnBad && search.size() <= mostTokens && TRY(search.run(passes->details()));
+    }
+    if (testing == Testing::FailingStage)
       TRY(search.runOnce(flagPasses()));
     return Error::success();
+  }
+
+  /// Whether the preprocessor may have given the host's pass another text than the device's.
+  bool sidesMayDiffer() const {
+    return Preprocessed::isHeavy(bad.source->project()) ||
+           llvm::any_of(llvm::make_second_range(start.files), [](StringRef text) {
+             return text.contains("__CUDA_ARCH__") || text.contains("__HIP_DEVICE_COMPILE__");
+           });
   }
 
   /// Whether the real driver agrees with the model. If so, that is the result so far.
@@ -160,13 +201,19 @@ private:
     Stopwatch stopwatch;
     bool agrees = TRY(confirmed.accept(withIncludes(job, includes, text))) ||
                   TRY(confirmed.accept(withIncludes(job, library->includes(), text)));
+    // The text is the device's view, which the host's pass may reject.
+    if (std::optional<Job> shorter = agrees || !sidesMayDiffer()
+                                         ? std::nullopt
+                                         : stoppingAfter(job, request.signature.stage))
+      agrees = TRY(confirmed.accept(withIncludes(*shorter, includes, text)));
     nextSave = reduction.clock.seconds() + std::max(saveInterval, 10 * stopwatch.seconds());
     return agrees;
   }
 
   Expected<bool> record(const Job &job) {
     // A periodic checkpoint must not reject a candidate, or results would depend on timing.
-    if ((isStrict || reduction.clock.seconds() > nextSave) && !TRY(confirm(job)) && isStrict)
+    bool isDue = reduction.clock.seconds() > nextSave && !Preprocessed::isHeavy(sourceText(job));
+    if ((isStrict || isDue) && !TRY(confirm(job)) && isStrict)
       return false;
     history.push_back(job);
     if (request.saveDraft && !isStrict && !isInlining)
@@ -215,24 +262,18 @@ private:
 
   /// Goes on with the library's own code in place of its includes. Halfway through, that is a far
   /// worse result than the includes, so nothing is kept unless it finishes.
-  Error inlineLibrary(const Job &reduced) {
-    const std::string &text = sourceText(reduced);
+  Expected<bool> inlineLibrary() {
     Oracle real(reduction);
-    Search inlined(reduction, real,
-                   withIncludes(reduced, library->runtimeIncludesFor(text),
-                                bad.source->inlinedFor(text) + text),
-                   [](const Job &) { return true; });
-    if (reduction.outOfTime())
-      return Error::success();
-    double mostSeconds = std::max(120.0, request.seconds / 5);
-    llvm::SaveAndRestore deadline(
-        reduction.deadline, std::min(reduction.deadline, reduction.clock.seconds() + mostSeconds));
+    Search inlined(reduction, real, confirmed.best(), [](const Job &) { return true; });
     SourceReducer inner(reduction, inlined, testing);
     inner.isInlining = true;
-    bool isReduced = TRY(inner.run());
-    if (!reduction.cutShort.exchange(false) && isReduced)
+
+    if (reduction.outOfTime() || !TRY(inner.preprocess()))
+      return true;
+    inner.read(Inlining::AllButRuntime);
+    if (TRY(inner.reduceFrom(Opening::Slice)) && !reduction.cutShort)
       TRY(confirmed.accept(inlined.best()));
-    return Error::success();
+    return true;
   }
 
   static constexpr double saveInterval = 10;
@@ -249,6 +290,8 @@ private:
   /// The steps that the model accepted.
   std::vector<Job> history;
   bool isStrict = false;
+  /// Whether the result includes more than the runtime's header.
+  bool needsToolkit = false;
   /// True while a library is being inlined. Those steps are not saved.
   bool isInlining = false;
   double nextSave = reduction.clock.seconds() + saveInterval;

@@ -1,10 +1,10 @@
 // Reducing CUDA and HIP.
 //
 // A real compile of a GPU source takes seconds, nearly all of it in headers and in stages that do
-// not fail. So the search runs on a model: the project's own preprocessed text, with only those
-// library declarations that it names, given straight to the failing stage. That takes some tens of
-// milliseconds. What the search finds is put back among real includes and confirmed with the real
-// driver; where the two disagree, it backs up to the last step on which they agreed.
+// not fail. So the search runs on a model: preprocessed text, given straight to the failing stage.
+// The slicer cuts it to some hundreds of tokens, and the fine passes go on from there. What they
+// find is put back among real includes and confirmed with the real driver; where the two disagree,
+// the search backs up to the last step on which they agreed.
 #pragma once
 
 #include "reproducer/steps/reduce/search.h"

@@ -4,16 +4,16 @@
 #include "reproducer/steps/reduce/text/text_passes.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/Support/xxhash.h"
 
 namespace gpurepro::reducer {
 namespace {
 
 using Id = Declarations::Id;
 
-struct Outline {
-  explicit Outline(std::string source)
+struct Named {
+  explicit Named(std::string source)
       : text(std::move(source)), declarations(text, Declarations::Lookup::Anywhere) {}
   const std::string text;
   const Declarations declarations;
@@ -49,9 +49,9 @@ Strings quotedNames(StringRef line, StringRef message) {
 
 } // namespace
 
-SourcePasses::SourcePasses(Workers &workers, const Preprocessed &library, bool isHip,
+SourcePasses::SourcePasses(Workers &workers, const Preprocessed &library, Dialect dialect,
                            const Signature &hint, const Preprocessed &origin)
-    : workers(workers), library(library), isHip(isHip), message(hint.message) {
+    : workers(workers), library(library), origin(origin), dialect(dialect), message(hint.message) {
   StringRef text = origin.project();
   std::optional<size_t> offset = origin.offsetOf(hint.file, hint.line);
   if (!offset && !hint.function.empty())
@@ -60,24 +60,35 @@ SourcePasses::SourcePasses(Workers &workers, const Preprocessed &library, bool i
     hintLine = text.substr(*offset).split('\n').first.trim();
 }
 
+std::vector<size_t> SourcePasses::mainFileIn(StringRef text) const {
+  return text == origin.project() ? origin.mainFileLines() : std::vector<size_t>();
+}
+
 std::optional<size_t> SourcePasses::hintIn(StringRef text) const {
   size_t offset = hintLine.empty() ? StringRef::npos : text.find(hintLine);
   return offset == StringRef::npos ? std::nullopt : std::optional(offset);
 }
 
-SourcePasses::Weight SourcePasses::weightOf(StringRef text) const {
-  return Preprocessed::isHeavy(library.preludeFor(text)) ? Weight::Heavy : Weight::Light;
+Expected<std::optional<Analysis>> SourcePasses::analyze(const std::string &text,
+                                                        Probing probing) const {
+  AnalysisRequest request = {library.preludeFor(text), text, dialect, probing, hintIn(text)};
+  std::optional<Analysis> analysis = TRY(answerIfAny(workers.call(clangWorker(), request)));
+  // Printing a probe's types may crash Clang where the graph alone does not.
+  if (!analysis && probing != Probing::None)
+    return analyze(text, Probing::None);
+  if (analysis && !library.definesKeywords())
+    for (Probe &probe : analysis->probes)
+      probe.text = llvm::join(llvm::split(probe.text, "__global__"), "__attribute__((global))");
+  return analysis;
 }
 
 // If Clang crashes, the result is empty, and the token-level edits continue without its check.
 Expected<Parsed> SourcePasses::parse(const std::string &text, Wanted wanted) const {
-  ParseRequest request = {library.preludeFor(text), "", text, isHip, wanted, hintIn(text)};
+  ParseRequest request = {library.preludeFor(text), "", text, dialect, wanted};
   auto ask = [&]() -> Expected<Parsed> {
     return TRY(answerIfAny(workers.call(clangWorker(), request))).value_or(Parsed());
   };
-  // A probe usually removes the need for the library, so precompiling it would not pay off.
-  if (!Preprocessed::isHeavy(request.prelude) || wanted == Wanted::Probes ||
-      wanted == Wanted::DeepProbes)
+  if (!Preprocessed::isHeavy(request.prelude))
     return ask();
   request.prelude.clear();
   request.preludeKey = library.key();
@@ -92,6 +103,9 @@ Expected<bool> SourcePasses::isWellFormed(const std::string &text, const Strings
 }
 
 Expected<std::string> SourcePasses::formatted(const std::string &text) const {
+  // Formatting takes seconds for a text that nobody would read.
+  if (Preprocessed::isHeavy(text))
+    return text;
   std::string tidy =
       TRY(answerIfAny(workers.call(clangWorker(), FormatRequest{text}))).value_or(text);
   return StringRef(tidy).trim().empty() ? "" : StringRef(tidy).trim().str() + "\n";
@@ -108,15 +122,15 @@ EditSet SourcePasses::wellFormed(EditSet editSet, Strings known) const {
   return editSet;
 }
 
-Expected<EditSet> SourcePasses::shortcuts(const Job &job, Weight weight) const {
-  Outline outline(sourceText(job));
-  const Declarations &declarations = outline.declarations;
-  auto fits = [&](Id id) {
-    return weight == Weight::Heavy || weightOf(declarations.cut({id})) == weight;
-  };
+Expected<EditSet> SourcePasses::shortcuts(const Job &job) const {
+  if (Preprocessed::isHeavy(sourceText(job)))
+    return alternativeSources(job, quotedNames(hintLine, message));
+  Named named(sourceText(job));
+  const Declarations &declarations = named.declarations;
+  auto fits = [&](Id id) { return !needsHeavyPrelude(declarations.cut({id})); };
   Strings texts = quotedNames(hintLine, message);
   std::vector<Id> wanted;
-  std::optional<size_t> hint = hintIn(outline.text);
+  std::optional<size_t> hint = hintIn(named.text);
   if (std::optional<Id> pointedAt = hint ? declarations.at(*hint) : std::nullopt;
       pointedAt && fits(*pointedAt)) {
     wanted.push_back(*pointedAt);
@@ -131,124 +145,41 @@ Expected<EditSet> SourcePasses::shortcuts(const Job &job, Weight weight) const {
   return alternativeSources(job, std::move(texts));
 }
 
-/// The text with all its probe kernels appended.
-class SourcePasses::Probes {
-public:
-  Probes(const SourcePasses &passes, const Job &job, Parsed parsed)
-      : passes(passes), job(job), tokens(countTokens(job)), errors(std::move(parsed.errors)) {
-    std::string text = sourceText(job);
-    for (const Probe &probe : parsed.probes)
-      places.push_back((text += probe.text).find_last_not_of("}\n"));
-    outline.emplace(std::move(text));
-  }
-
-  struct Group {
-    size_t first;
-    size_t end;
-    Weight weight;
-  };
-
-  /// Cuts the text down to the group's probes that are well-formed and have the group's weight.
-  Candidate cutTo(Group group) const {
-    std::vector<Id> wanted;
-    for (size_t place : llvm::ArrayRef(places).slice(group.first, group.end - group.first)) {
-      TRY(checkInterrupt());
-      std::optional<Id> id = outline->declarations.at(place);
-      std::string text = id ? outline->declarations.cut({*id}) : "";
-      if (id && passes.weightOf(text) == group.weight && TRY(passes.isWellFormed(text, errors)))
-        wanted.push_back(*id);
-    }
-    Job cut = withText(job, job.source, outline->declarations.cut(wanted));
-    return !wanted.empty() && countTokens(cut) < tokens ? std::optional(cut) : std::nullopt;
-  }
-
-private:
-  const SourcePasses &passes;
-  Job job;
-  size_t tokens;
-  Strings errors;
-  std::vector<size_t> places;
-  std::optional<Outline> outline;
-};
-
-Expected<EditSet> SourcePasses::probes(const Job &job, Wanted wanted) const {
-  Parsed parsed = TRY(parse(sourceText(job), wanted));
-  std::vector<Probe> &all = parsed.probes;
-  std::optional<size_t> hint = hintIn(sourceText(job));
-  size_t hinted =
-      all.size() - std::ranges::stable_partition(all, [&](const Probe &probe) {
-                     return hint && probe.begin <= *hint + hintLine.size() && *hint < probe.end;
-                   }).size();
-  // Try the probes at the diagnostic's line one by one, then the rest in about eight groups.
-  constexpr size_t groups = 8;
-  std::vector<Probes::Group> tried;
-  std::vector<uint64_t> keys;
-  for (Weight weight : {Weight::Light, Weight::Heavy})
-    for (size_t first = 0, end = 0; first < all.size(); first = end) {
-      end = std::min(all.size(), first + 1 + (first < hinted ? 0 : all.size() / groups));
-      tried.push_back({first, end, weight});
-      keys.push_back(llvm::xxh3_64bits(all[first].text) + 2 * (end - first) +
-                     (weight == Weight::Heavy));
-    }
-  auto probes = std::make_shared<Probes>(*this, job, parsed);
-  EditSet editSet =
-      alternatives(tried.size(), [=](size_t index) { return probes->cutTo(tried[index]); });
-  editSet.keys = std::move(keys);
-  return editSet;
+Pass SourcePasses::rootsByName() const {
+  return {Order::Chunks, [](const Job &job) -> Expected<EditSet> {
+            auto named = std::make_shared<const Named>(sourceText(job));
+            std::vector<Id> all = named->declarations.roots();
+            return EditSet{
+                all.size() > 1 ? all.size() : 0, [=](const Choice &dropped) -> Candidate {
+                  std::vector<Id> kept;
+                  for (auto [index, id] : llvm::enumerate(all))
+                    if (!std::ranges::binary_search(dropped, index))
+                      kept.push_back(id);
+                  Job cut = withText(job, job.source, named->declarations.cut(kept));
+                  return countTokens(cut) < countTokens(job) ? std::optional(cut) : std::nullopt;
+                }};
+          }};
 }
 
-std::vector<std::function<Expected<EditSet>(const Job &)>> SourcePasses::firstCuts() const {
-  return {[this](const Job &job) { return shortcuts(job, Weight::Light); },
-          [this](const Job &job) { return probes(job, Wanted::Probes); },
-          [this](const Job &job) { return shortcuts(job, Weight::Heavy); },
-          [this](const Job &job) { return probes(job, Wanted::DeepProbes); }};
+Pass SourcePasses::structure() const {
+  return {Order::Ranked, [this](const Job &job) -> Expected<EditSet> {
+            Parsed parsed = TRY(parse(sourceText(job), Wanted::Edits));
+            llvm::append_range(parsed.edits, statementRemovals(Tokens(sourceText(job))));
+            return wellFormed(rankedBySaving(job, job.source, std::move(parsed.edits)),
+                              std::move(parsed.errors));
+          }};
 }
 
-Expected<EditSet> SourcePasses::roots(const Job &job) const {
-  auto outline = std::make_shared<const Outline>(sourceText(job));
-  std::vector<Id> all = outline->declarations.roots();
-  return EditSet{all.size() > 1 ? all.size() : 0, [=](const Choice &dropped) -> Candidate {
-                   std::vector<Id> kept;
-                   for (auto [index, id] : llvm::enumerate(all))
-                     if (!std::ranges::binary_search(dropped, index))
-                       kept.push_back(id);
-                   Job cut = withText(job, job.source, outline->declarations.cut(kept));
-                   return countTokens(cut) < countTokens(job) ? std::optional(cut) : std::nullopt;
-                 }};
-}
-
-Expected<EditSet> SourcePasses::structure(const Job &job) const {
-  Parsed parsed = TRY(parse(sourceText(job), Wanted::Edits));
-  llvm::append_range(parsed.edits, statementRemovals(Tokens(sourceText(job))));
-  return wellFormed(rankedBySaving(job, job.source, std::move(parsed.edits)),
-                    std::move(parsed.errors));
-}
-
-Expected<EditSet> SourcePasses::details(const Job &job) const {
-  constexpr size_t longestRun = 3;
-  Tokens tokens(sourceText(job));
-  std::vector<Edit> edits = tokenRemovals(tokens, longestRun);
-  llvm::append_range(edits, listItemRemovals(tokens));
-  llvm::append_range(edits, bracketEdits(tokens));
-  return wellFormed(rankedBySaving(job, job.source, std::move(edits)),
-                    TRY(parse(sourceText(job), Wanted::Errors)).errors);
-}
-
-Passes SourcePasses::coarse() const {
-  return {{Order::Chunks, std::bind_front(&SourcePasses::roots, this)},
-          {Order::Ranked, [this](const Job &job) { return probes(job, Wanted::Probes); }}};
-}
-
-Passes SourcePasses::structural() const {
-  Passes passes = coarse();
-  passes.push_back({Order::Ranked, std::bind_front(&SourcePasses::structure, this)});
-  return passes;
-}
-
-Passes SourcePasses::all() const {
-  Passes passes = structural();
-  passes.push_back({Order::Ranked, std::bind_front(&SourcePasses::details, this)});
-  return passes;
+Pass SourcePasses::details() const {
+  return {Order::Ranked, [this](const Job &job) -> Expected<EditSet> {
+            constexpr size_t longestRun = 3;
+            Tokens tokens(sourceText(job));
+            std::vector<Edit> edits = tokenRemovals(tokens, longestRun);
+            llvm::append_range(edits, listItemRemovals(tokens));
+            llvm::append_range(edits, bracketEdits(tokens));
+            return wellFormed(rankedBySaving(job, job.source, std::move(edits)),
+                              TRY(parse(sourceText(job), Wanted::Errors)).errors);
+          }};
 }
 
 } // namespace gpurepro::reducer

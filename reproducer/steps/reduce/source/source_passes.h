@@ -11,41 +11,39 @@ namespace gpurepro::reducer {
 class SourcePasses {
 public:
   /// Clang parses candidates against `library`. The location in `hint` refers to `origin`.
-  SourcePasses(Workers &workers, const Preprocessed &library, bool isHip, const Signature &hint,
-               const Preprocessed &origin);
+  SourcePasses(Workers &workers, const Preprocessed &library, Dialect dialect,
+               const Signature &hint, const Preprocessed &origin);
 
-  /// Big first cuts of the whole program, cheapest first. The caller stops at the first success.
-  std::vector<std::function<Expected<EditSet>(const Job &)>> firstCuts() const;
-  /// The passes that keep or drop whole declarations.
-  Passes coarse() const;
-  /// Those, and the edits that Clang offers.
-  Passes structural() const;
-  /// All the passes, from the largest edits to the smallest.
-  Passes all() const;
+  /// Cuts that need no parse and leave little of any library: keep only a name that the diagnostic
+  /// quotes, the declaration that it points at, or the kernels.
+  Expected<EditSet> shortcuts(const Job &job) const;
+  /// Keeps or drops whole declarations by their names alone, for a text that Clang cannot read.
+  Pass rootsByName() const;
+  /// The edits that Clang offers, the largest first.
+  Pass structure() const;
+  /// Removes single tokens, list items and brackets.
+  Pass details() const;
+
+  /// None if Clang crashes on the text or takes too long.
+  Expected<std::optional<Analysis>> analyze(const std::string &text, Probing probing) const;
   Expected<std::string> formatted(const std::string &text) const;
+  bool needsHeavyPrelude(StringRef text) const {
+    return Preprocessed::isHeavy(library.preludeFor(text));
+  }
+  /// The offsets of the source file's own lines, if `text` is still the whole project.
+  std::vector<size_t> mainFileIn(StringRef text) const;
+  /// Where the diagnostic's line is in `text`.
+  std::optional<size_t> hintIn(StringRef text) const;
 
 private:
-  /// A text is heavy if it needs so much of a library that one test takes seconds.
-  enum class Weight { Light, Heavy };
-  class Probes;
-
-  Weight weightOf(StringRef text) const;
   Expected<Parsed> parse(const std::string &text, Wanted wanted) const;
   /// Whether Clang finds no error in `text` that `known` lacks.
   Expected<bool> isWellFormed(const std::string &text, const Strings &known) const;
   EditSet wellFormed(EditSet editSet, Strings known) const;
-  /// Cuts that need no parse: keep only a name that the diagnostic quotes, the declaration that the
-  /// diagnostic points at, or the kernels.
-  Expected<EditSet> shortcuts(const Job &job, Weight weight) const;
-  Expected<EditSet> probes(const Job &job, Wanted wanted) const;
-  Expected<EditSet> roots(const Job &job) const;
-  Expected<EditSet> structure(const Job &job) const;
-  Expected<EditSet> details(const Job &job) const;
-  std::optional<size_t> hintIn(StringRef text) const;
-
   Workers &workers;
   const Preprocessed &library;
-  bool isHip;
+  const Preprocessed &origin;
+  Dialect dialect;
   std::string message;
   /// The source line of the diagnostic. It is kept as text because cuts change line numbers.
   std::string hintLine;

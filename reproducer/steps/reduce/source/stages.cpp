@@ -24,17 +24,22 @@ Expected<std::vector<Command>> Stages::stepsOf(const Job &job) {
              outcome.passed() ? driverIn(job).readListing(outcome) : std::vector<Command>();
 }
 
-Expected<std::unique_ptr<Preprocessed>> Stages::preprocess(const Job &job) {
+Expected<std::optional<std::string>> Stages::preprocess(const Job &job) {
+  if (isPreprocessedFile(job.source))
+    return job.files.at(job.source);
   constexpr const char *preprocessedFile = SourceDriver::preprocessedFile;
   std::optional<Command> command =
       driverIn(job).preprocessor(job.commands.front(), TRY(stepsOf(job)), failing);
   if (!command)
-    return nullptr;
-  Job shielded = shieldKeywords({{*command}, job.source, job.files});
+    return std::nullopt;
+  Job shielded = {{*command}, job.source, job.files};
+  // Such a source defines the keywords itself, and the result will not.
+  if (!hasLineMarkers(job.files.at(job.source)))
+    shielded = shieldKeywords(std::move(shielded));
   Outcome outcome = TRY(replay(session, shielded, toolchain, {.keep = preprocessedFile}));
   if (!outcome.passed() || !outcome.products.contains(preprocessedFile))
-    return nullptr;
-  return std::make_unique<Preprocessed>(outcome.products.at(preprocessedFile), job);
+    return std::nullopt;
+  return std::move(outcome.products.at(preprocessedFile));
 }
 
 Expected<std::optional<Job>> Stages::compile(const Job &job, StringRef prelude, StringRef text) {

@@ -12,8 +12,8 @@ public:
   Stages(Session &session, const Toolchain &toolchain, std::optional<Stage> failing)
       : session(session), toolchain(toolchain), failing(failing) {}
 
-  /// The source as the failing stage sees it, or null where it does not get that far.
-  Expected<std::unique_ptr<Preprocessed>> preprocess(const Job &job);
+  /// The source as the failing stage sees it, or none where it does not get that far.
+  Expected<std::optional<std::string>> preprocess(const Job &job);
 
   /// Compiles `text`, after its `prelude`, as `driver` would, up to the failing stage. None where
   /// that stage cannot be run alone.

@@ -195,6 +195,15 @@ void addRemovals(const Tokens &tokens, llvm::ArrayRef<Statement> block, std::vec
 
 } // namespace
 
+bool isPrefixPragma(StringRef directive) {
+  return directive.contains("nv_exec_check_disable") || directive.contains("hd_warning_disable");
+}
+
+bool isLastingPragma(StringRef directive) {
+  return directive.starts_with("#") &&
+         (directive.contains("force_cuda_host_device") || directive.contains(" pack"));
+}
+
 Statement readStatement(const Tokens &tokens, size_t first, size_t limit) {
   return Reader(tokens, first).read(limit);
 }

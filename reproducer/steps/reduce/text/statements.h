@@ -23,6 +23,10 @@ struct Statement {
 /// Reads the statement at `first`. The result has at least one token and ends by `limit`.
 Statement readStatement(const Tokens &tokens, size_t first, size_t limit);
 
+/// A prefix pragma applies to the next declaration; a lasting pragma applies until it is undone.
+bool isPrefixPragma(StringRef directive);
+bool isLastingPragma(StringRef directive);
+
 /// Removes each statement and declaration, at every depth, and halves and quarters of each block.
 std::vector<Edit> statementRemovals(const Tokens &tokens);
 /// For each token, and the end of the text: a hash of the qualified name of its statement.

@@ -3,5 +3,5 @@
 
 int main() {
   using namespace gpurepro::reducer;
-  return gpurepro::serve({answerParse, answerIncludes, answerFormat});
+  return gpurepro::serve({answerParse, answerAnalysis, answerIncludes, answerFormat});
 }

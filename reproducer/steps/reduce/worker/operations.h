@@ -7,6 +7,7 @@
 namespace gpurepro::reducer {
 
 Expected<Parsed> answerParse(const ParseRequest &request);
+Expected<Analysis> answerAnalysis(const AnalysisRequest &request);
 Expected<Includes> answerIncludes(const IncludesRequest &request);
 Expected<std::string> answerFormat(const FormatRequest &request);
 

@@ -41,6 +41,10 @@ public:
     auto *lambda = dyn_cast<LambdaExpr>(statement);
     if (!written && lambda && !lambda->getCallOperator()->isTemplated())
       addCompiled(lambda->getCallOperator());
+    if (FunctionTemplateDecl *generic =
+            !written && lambda ? lambda->getDependentCallOperator() : nullptr)
+      for (FunctionDecl *instance : generic->specializations())
+        addCompiled(instance);
     if (!written || !program.runOf(statement))
       return true;
     program.statements.push_back({statement, function});

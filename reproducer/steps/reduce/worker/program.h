@@ -71,6 +71,11 @@ std::vector<const clang::ReturnStmt *> returnsIn(const clang::Stmt *body);
 void addStatementEdits(const Program &program, std::vector<Edit> &edits);
 void addDeclarationEdits(const Program &program, std::vector<Edit> &edits);
 void addInliningEdits(const Program &program, std::vector<Edit> &edits);
-std::vector<Probe> probesOf(const Program &program, std::optional<size_t> hint);
+std::vector<Probe> probesOf(const Program &program, Probing probing, std::optional<size_t> hint);
+/// Makes every member and base public.
+Edit openingOf(const Program &program);
+/// Each puts one operand in the place of its whole statement.
+std::vector<Edit> narrowingsOf(const Program &program);
+std::vector<Edit> foldsOf(const Program &program, llvm::ArrayRef<clang::Decl *> topLevel);
 
 } // namespace gpurepro::reducer

@@ -114,6 +114,30 @@ void addCompoundAssignments(const Program &program, const BinaryOperator *assign
 
 } // namespace
 
+std::vector<Edit> narrowingsOf(const Program &program) {
+  std::vector<Edit> edits;
+  for (auto [block, function] : program.statements) {
+    if (!isa<CompoundStmt>(block))
+      continue;
+    for (const Stmt *statement : block->children()) {
+      std::optional<Run> whole = program.wholeStatement(statement);
+      if (!whole || !isa<Expr, DeclStmt, ReturnStmt>(statement))
+        continue;
+      auto narrowTo = [&](const Expr *, Run inner) {
+        constexpr size_t shortest = 3;
+        if (inner.end - inner.first >= shortest)
+          edits.push_back(narrowing(program.tokens, *whole, inner, ";"));
+      };
+      if (isa<Expr>(statement))
+        visitOperands(program, statement, *program.runOf(statement), narrowTo);
+      else
+        for (const Stmt *value : statement->children())
+          visitOperands(program, value, *whole, narrowTo);
+    }
+  }
+  return edits;
+}
+
 void addStatementEdits(const Program &program, std::vector<Edit> &edits) {
   llvm::DenseSet<std::pair<size_t, size_t>> seen;
   for (auto [statement, function] : program.statements) {
