@@ -274,6 +274,9 @@ Expected<bool> Slicer::changeRoot() {
   if (probedSize != 0 && 2 * search.size() > probedSize)
     return false;
   std::shared_ptr<const View> seen = TRY(view());
+  // The first view of a large text has none.
+  if (seen && seen->analysis.probes.empty() && Preprocessed::isHeavy(seen->closures.text()))
+    seen = latest = TRY(viewOf(sourceText(search.best()), probing()));
   if (!seen || seen->analysis.probes.empty())
     return false;
   probedSize = search.size();
