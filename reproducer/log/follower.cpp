@@ -171,6 +171,8 @@ static Strings inShellLoop(std::string command, StringRef lineBefore) {
       !(occurs(command, *loop, &name, &words) || occurs(lineBefore, *loop, &name, &words)))
     return {std::move(command)};
   RE2 variable("\\$(?:" + name + "\\b|\\{" + name + "\\})");
+  static const LazyRE2 loopEnd = {R"(;[\s\\]*(?:done\b.*)?$)"};
+  RE2::Replace(&command, *loopEnd, "");
   constexpr size_t mostRounds = 200;
   Strings rounds = splitCommand(words);
   rounds.resize(std::min(rounds.size(), mostRounds));

@@ -122,8 +122,10 @@ TEST_F(Faithful, AnotherHostCompilerIsListed) {
               " -arch=sm_70 -c k.cu\nnvcc fatal   : Unsupported gpu architecture 'sm_70'\n");
     return at(onCuda13({"reconstruct", "build.log"}), "assumptions");
   };
-  for (const char *other : {"/opt/gcc-14/bin/g++", "aarch64-linux-gnu-g++", "/opt/bin/icpx"})
+  for (const char *other : {"/opt/gcc/bin/g++", "aarch64-linux-gnu-g++", "/opt/bin/icpx"})
     EXPECT_THAT(assumed(other), HasSubstr(other));
+  EXPECT_THAT(assumed("/opt/gcc-14/bin/g++"),
+              HasSubstr("gcc@14 stands in for the log's host compiler"));
   EXPECT_THAT(assumed("/usr/bin/g++"), Not(HasSubstr("host compiler")));
 }
 

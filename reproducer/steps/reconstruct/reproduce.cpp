@@ -232,11 +232,13 @@ private:
     subject.missing.clear();
     subject.assumptions = draft.assumptions;
     using Kind = Assumption::Kind;
+    auto assume = [&](Assumption one) { addOnce(subject.assumptions, std::move(one)); };
     if (std::optional<Release> gcc = toolchain.release(Family::Gcc);
-        gcc && gcc == gccAmong({subject.failure.hostCompiler}))
+        gcc && gcc == gccAmong({subject.failure.hostCompiler})) {
       std::erase_if(subject.assumptions,
                     [](const Assumption &one) { return one.is(Kind::OtherHostCompiler); });
-    auto assume = [&](Assumption one) { addOnce(subject.assumptions, std::move(one)); };
+      assume({Kind::StandInToolchain, gcc->name(), "host compiler"});
+    }
     for (const std::string &assumption : result.assumptions)
       assume(assumption);
     if (draft.origin == Origin::Synthesized)
