@@ -71,14 +71,13 @@ void CommandHistory::complete(BuildJob &job) const {
 
 std::optional<CommandLine> CommandHistory::commandWriting(StringRef target, size_t index) const {
   std::optional<CommandLine> found =
-      latest(baseName(target), index,
-             [&](const CommandLine &command) { // FindCUDA lists a source's headers before it
-                                               // compiles it, and fails there first.
-               StringRef output = command.output;
-               output.consume_back(".NVCC-depend");
-               return samePath(Path(output.str()).lexically_normal().string(), target) ||
-                      samePath(output, target);
-             });
+      latest(baseName(target), index, [&](const CommandLine &command) {
+        // FindCUDA first runs `nvcc -M` to write TARGET.NVCC-depend, so that run fails first.
+        StringRef output = command.output;
+        output.consume_back(".NVCC-depend");
+        return samePath(Path(output.str()).lexically_normal().string(), target) ||
+               samePath(output, target);
+      });
   if (found || !baseName(target).contains('.'))
     return found;
   return latest(stemOf(target), index, [&](const CommandLine &command) {

@@ -96,9 +96,7 @@ Expected<Oracle::Answer> Oracle::failsOnce(const Job &job, const std::stop_token
                                {.freshness = freshness(), .limits = limitsFor(job), .stop = stop}));
   if (request.restoreNames)
     outcome.output = request.restoreNames(outcome.output);
-  constexpr size_t longestComplaint = 200'000;
-  Answer refusal = {false,
-                    outcome.passed() ? "" : "\n" + outcome.output.substr(0, longestComplaint)};
+  Answer refusal = {.failsOtherwise = !outcome.passed()};
   if (stop.stop_requested() || !shows(outcome, request.signature))
     return refusal;
   {

@@ -23,8 +23,8 @@ public:
 
   struct Answer {
     bool isYes = false;
-    /// What the compiler printed, where it failed in another way than was asked.
-    std::string complaint;
+    /// True where the compiler failed, but not in the way that was asked about.
+    bool failsOtherwise = false;
   };
   /// A flaky failure gets far more runs where missing it would undo work.
   enum class Patience { Usual, Long };

@@ -23,8 +23,7 @@ struct ImplicitUse {
 constexpr ImplicitUse implicitUses[] = {
     {"__global__", "hipLaunchKernel"},
     {"template", "cudaLaunchKernel"},
-    {"", "exit"}, // cudafe++ makes that the host's body of a device function.
-
+    {"", "exit"}, // cudafe++ gives each device function a host body that calls `exit`.
     {"<<<", "__cudaPushCallConfiguration __hipPushCallConfiguration"},
     {": {", "std::initializer_list"},
     {"typeid", "std::type_info"},

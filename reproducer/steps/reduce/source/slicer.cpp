@@ -9,6 +9,7 @@ namespace gpurepro::reducer {
 
 /// Below this many tokens, the edits that Clang checks one by one do better than cuts.
 constexpr size_t small = 300;
+
 Job Slicer::jobOf(std::string text) const {
   return {search.best().commands, search.best().source, {{search.best().source, std::move(text)}}};
 }
@@ -81,7 +82,7 @@ Expected<bool> Slicer::dropUnused() {
     wish.caution = level;
     Job job = jobOf(seen->closures.textOf(wish));
     bool gainsLittle = 10 * sourceText(job).size() > 9 * seen->closures.text().size();
-    // The next cut takes a small gain along, and saves a costly parse.
+    // The next cut drops this little unused code too, so no parse is spent on it now.
     if (level == Caution::Low && gainsLittle && isLarge() && hasSwept)
       return true;
     if (job == search.best() || (level != Caution::Low && gainsLittle) || reduction.outOfTime())
@@ -221,8 +222,9 @@ Expected<bool> Slicer::narrow() {
   if (!seen)
     return false;
   const Closures &closures = seen->closures;
-  llvm::BitVector inside = closures.insideRoots(leastWish(closures));
-  std::vector<size_t> weights = closures.close(leastWish(closures)).weights;
+  Closures::Wish wish = leastWish(closures);
+  llvm::BitVector inside = closures.insideRoots(wish);
+  std::vector<size_t> weights = closures.close(wish).weights;
   std::vector<Edit> edits;
   for (const Edit &edit : seen->analysis.narrowings)
     if (std::optional<UnitId> id = closures.unitAt(edit.front().begin);
@@ -262,7 +264,7 @@ Expected<std::optional<UnitId>> Slicer::firstFailing(const Closures &closures,
                               : TRY(search.tryOnBad(jobOf(textReaching(closures, probes))));
   if (probes.size() == 1)
     return answer.isYes ? std::optional(probes[0]) : std::nullopt;
-  if (!answer.isYes && (answer.complaint.empty() || spareTests == 0))
+  if (!answer.isYes && (!answer.failsOtherwise || spareTests == 0))
     return std::nullopt;
   spareTests -= !answer.isYes;
   size_t half = probes.size() / 2;
@@ -274,7 +276,7 @@ Expected<bool> Slicer::changeRoot() {
   if (probedSize != 0 && 2 * search.size() > probedSize)
     return false;
   std::shared_ptr<const View> seen = TRY(view());
-  // The first view of a large text has none.
+  // `view` asks for no probes when it first parses a large text.
   if (seen && seen->analysis.probes.empty() && Preprocessed::isHeavy(seen->closures.text()))
     seen = latest = TRY(viewOf(sourceText(search.best()), probing()));
   if (!seen || seen->analysis.probes.empty())
@@ -308,8 +310,8 @@ Expected<bool> Slicer::changeRoot() {
   }
   if (!found)
     return false;
-  // What only the other probes used is still marked as used, and a parse clears that.
   size_t enough = search.size() - search.size() / 10;
+  // The graph still marks what only the other probes used, so the result is parsed again.
   Job job = jobOf(textReaching(probed->closures, *found));
   if (std::shared_ptr<const View> alone = TRY(viewOf(sourceText(job), Probing::None)))
     if (Job swept = jobOf(alone->closures.textOf(leastWish(alone->closures)));

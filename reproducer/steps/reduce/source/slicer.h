@@ -63,7 +63,7 @@ private:
   const SourcePasses &source;
   Search &search;
   std::shared_ptr<const View> latest;
-  /// The errors that Clang finds in the text before any cut.
+  /// The errors that Clang found in the text that `view` last parsed.
   std::optional<Strings> knownErrors;
   /// The view whose unused code could not be dropped all at once.
   std::shared_ptr<const View> unswept;

@@ -153,9 +153,9 @@ void GraphBuilder::need(UnitId from, const Decl *declaration, UnitId context) {
 }
 
 UnitId GraphBuilder::nameUnit(Lookup lookup, StringRef name) {
-  auto [entry, isNew] = names[lookup].try_emplace(name, graph.units.size());
+  auto [entry, isNew] = names[lookup].try_emplace(name);
   if (isNew)
-    graph.units.emplace_back();
+    entry->second = addUnit();
   return entry->second;
 }
 

@@ -32,7 +32,7 @@ public:
   void need(UnitId from, UnitId to, UnitId context = 0);
   /// `from` names the declaration. It needs the body too where Clang used that.
   void need(UnitId from, const clang::Decl *declaration, UnitId context);
-  /// A unit that stays when the classes do that a type or an instantiation is made from.
+  /// A unit that stays only if every class in the declaration's scope and template arguments stays.
   UnitId presenceOf(const clang::Decl *declaration);
   void addPresence(clang::QualType type, llvm::SmallVector<UnitId> &given);
   void addPresence(llvm::ArrayRef<clang::TemplateArgument> arguments,
